@@ -107,3 +107,14 @@ class Server:
     def job(self, configuration, headers=None):
         """Runs a job to its end. One that fails is returned too."""
         return self.wait(self.call("POST", "jobs", {"configuration": configuration}, headers))
+
+
+class Session:
+    def __init__(self, server, dataset):
+        self.server, self.dataset = server, dataset
+        self.id = server.query("SELECT 1", dataset, createSession=True)["sessionInfo"]["sessionId"]
+
+    def rows(self, sql):
+        return self.server.rows(
+            sql, self.dataset, connectionProperties=[{"key": "session_id", "value": self.id}]
+        )

@@ -122,7 +122,8 @@ struct Transaction::State {
       const auto* table = std::get_if<TablePtr>(old);
       if (table == nullptr || !(*table)->physical || IsTemporary((*table)->name.parent())) continue;
       if (contents.entries.Find(KeyOf((*table)->name.parent())) == nullptr) continue;
-      if (!entry || std::get<TablePtr>(*entry)->physical != (*table)->physical)
+      const Table* after = entry ? std::get<TablePtr>(*entry).get() : nullptr;
+      if (after == nullptr || !after->physical || after->since != (*table)->since)
         before.history->Add(*table, stamp);
     }
   }

@@ -50,6 +50,9 @@ class Staging {
   int64_t stamp() const { return *stamp_; }
   // Lets it see a dataset that is newer than itself.
   void Admit(const DatasetPtr& dataset);
+  // Before a table is written, and without its lock. Other writers must find the staged rows in the same
+  // physical table as their own, so one that borrows its rows gets its own for everybody.
+  void Unshare(const Context& context, const TableName& name);
   // Before rows are removed. This and Publish throw if another writer has removed any in the meantime.
   void Claim(const Table& table);
   void Publish(const Context& context);

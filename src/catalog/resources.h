@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -56,6 +57,7 @@ class PhysicalTable {
     std::mutex mutex;
     int64_t version = -1;
     std::vector<int64_t> columns;
+    std::map<int64_t, std::vector<int64_t>> earlier;  // by version, for copies and time travel
   };
   Sizes& sizes() const { return sizes_; }
 
@@ -82,7 +84,7 @@ struct Table {
   int64_t modified_ms = 0;  // grows with every change, and so serves as the etag
   int64_t num_rows = 0;
   // Versions are instants, in microseconds; see catalog/rows.h.
-  int64_t since = 0;      // when it was given its physical table
+  int64_t since = 0;      // when its present rows began: no earlier version can be read from them
   int64_t version = 0;    // of the last change to its rows
   int64_t staged = 0;     // the private version of the open transaction that holds this copy, if any
   int64_t dead_rows = 0;  // in its physical table

@@ -37,6 +37,38 @@ std::string Unexpired(const Table& table) {
   return fmt::format("({0} >= make_timestamp({1}) OR {0} IS NULL)", partitioning->ColumnSql(), oldest);
 }
 
+// Gives a borrower a physical table, in which its rows were born when it was. `died` is SQL over the
+// lender's.
+void CopyBorrowed(Transaction& transaction, Table& table, const std::string& died) {
+  const Table before = table;
+  table.physical = transaction.CreatePhysical(table.schema, HasIngestionTime(table));
+  table.version = table.since;
+  table.dead_rows = 0;
+  transaction.engine().Execute(
+      fmt::format("INSERT INTO {} SELECT * EXCLUDE (born, died), {}, {} FROM {} WHERE {}",
+                  table.physical->sql(), table.since, died, before.physical->sql(), Liveness(before)));
+}
+
+// The condition may name row ids, which only mean something in the lender's table, so it is applied in
+// copying.
+int64_t RemoveBorrowedRows(Transaction& transaction, Table& table, const std::string& condition) {
+  Table advanced{.version = table.since};
+  const int64_t version = Advance(transaction, advanced);
+  CopyBorrowed(transaction, table,
+               fmt::format("CASE WHEN {} THEN {} ELSE {} END", condition, version, INT64_MAX));
+  Advance(transaction, table);
+  const std::string count =
+      fmt::format("SELECT count(*) FROM {} WHERE died = {}", table.physical->sql(), version);
+  return transaction.engine().Fetch(count, {TypeKind::kInt64}).at(0).at(0).int64();
+}
+
+int64_t RemoveOwnRows(Transaction& transaction, Table& table, const std::string& condition) {
+  const std::string live = Liveness(table);
+  const int64_t version = Advance(transaction, table);
+  return transaction.engine().Execute(fmt::format("UPDATE {} SET died = {} WHERE {} AND {}",
+                                                  table.physical->sql(), version, live, condition));
+}
+
 }  // namespace
 
 std::string LiveRows(const Table& table) {
@@ -46,6 +78,7 @@ std::string LiveRows(const Table& table) {
 }
 
 int64_t AppendRows(Transaction& transaction, Table& table, const std::string& select) {
+  OwnRows(transaction, table);
   const int64_t version = Advance(transaction, table);
   const int64_t count = transaction.engine().Execute(fmt::format(
       "INSERT INTO {} SELECT *, {}, {} FROM ({})", table.physical->sql(), version, INT64_MAX, select));
@@ -55,10 +88,8 @@ int64_t AppendRows(Transaction& transaction, Table& table, const std::string& se
 
 int64_t RemoveRows(Transaction& transaction, Table& table, const std::string& condition) {
   if (Staging* staging = transaction.staging()) staging->Claim(table);
-  const std::string live = Liveness(table);
-  const int64_t version = Advance(transaction, table);
-  const int64_t count = transaction.engine().Execute(fmt::format(
-      "UPDATE {} SET died = {} WHERE {} AND {}", table.physical->sql(), version, live, condition));
+  const int64_t count = Borrows(table) ? RemoveBorrowedRows(transaction, table, condition)
+                                       : RemoveOwnRows(transaction, table, condition);
   table.num_rows -= count;
   table.dead_rows += count;
   return count;
@@ -84,6 +115,22 @@ void MoveRows(Transaction& transaction, Table& table, const Table& from, std::st
                                                HasIngestionTime(from) ? ", ingested" : "", LiveRows(from));
   ResetRows(transaction, table);
   if (!select.empty()) AppendRows(transaction, table, select);
+}
+
+bool BorrowRows(Transaction& transaction, Table& table, const Table& from) {
+  if (!from.physical || from.staged != 0 || !Unexpired(from).empty() || !Unexpired(table).empty())
+    return false;
+  table.physical = from.physical;
+  table.version = from.version;
+  table.since = std::max(transaction.stamp(), from.version + 1);
+  table.num_rows = from.num_rows;
+  table.dead_rows = from.dead_rows;
+  table.staged = 0;
+  return true;
+}
+
+void OwnRows(Transaction& transaction, Table& table) {
+  if (Borrows(table)) CopyBorrowed(transaction, table, std::to_string(INT64_MAX));
 }
 
 void Compact(Transaction& transaction, Table& table) {

@@ -27,6 +27,12 @@ int64_t RemoveExpiredRows(Transaction& transaction, Table& table);
 void ResetRows(Transaction& transaction, Table& table);
 // The same, filled from another table. `columns` computes the new columns from the old, if they differ.
 void MoveRows(Transaction& transaction, Table& table, const Table& from, std::string columns = "");
+// A copy that costs nothing: the table borrows the other's physical table at its version, until it is first
+// written. They have the same columns. False, with nothing done, if those rows are staged or can expire.
+bool BorrowRows(Transaction& transaction, Table& table, const Table& from);
+inline bool Borrows(const Table& table) { return table.version < table.since; }
+// Copies borrowed rows. The calls that write do this themselves.
+void OwnRows(Transaction& transaction, Table& table);
 // Leaves the dead rows behind once they outnumber the living.
 void Compact(Transaction& transaction, Table& table);
 

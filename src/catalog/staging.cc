@@ -28,7 +28,15 @@ Error Conflict(const TableName& name) {
       fmt::format("Transaction is aborted due to concurrent update against table {}.", name.ToString()));
 }
 
-bool SharesRows(const TablePtr& a, const TablePtr& b) { return a && b && a->physical == b->physical; }
+Snapshot With(const Snapshot& snapshot, const std::string& key, const Entry& entry) {
+  auto contents = std::make_shared<Snapshot::Contents>(snapshot.contents());
+  contents->entries.Put(key, entry);
+  return Snapshot(std::move(contents));
+}
+
+bool SharesRows(const TablePtr& a, const TablePtr& b) {
+  return a && b && a->physical == b->physical && a->since == b->since;
+}
 
 }  // namespace
 
@@ -39,10 +47,26 @@ int64_t StartMicros(const Staging& staging) { return staging.stamp() - kFirstPri
 Staging::Staging(Catalog& catalog)
     : catalog_(catalog), base_(catalog.snapshot()), snapshot_(base_), stamp_(NewStamp()) {}
 
-void Staging::Admit(const DatasetPtr& dataset) {
-  auto contents = std::make_shared<Snapshot::Contents>(snapshot_.contents());
-  contents->entries.Put(KeyOf(dataset->name), dataset);
-  snapshot_ = Snapshot(std::move(contents));
+void Staging::Admit(const DatasetPtr& dataset) { snapshot_ = With(snapshot_, KeyOf(dataset->name), dataset); }
+
+void Staging::Unshare(const Context& context, const TableName& name) {
+  const TablePtr base = base_.FindTable(name);
+  if (!base || !Borrows(*base) || snapshot_.FindTable(name) != base) return;
+  Transaction transaction(catalog_, {.cancel = context.cancel}, {name});
+  TablePtr latest = transaction.snapshot().FindTable(name);
+  if (!latest || latest->since != base->since) throw Conflict(name);
+  if (Borrows(*latest)) {
+    Table owner = *latest;
+    OwnRows(transaction, owner);
+    latest = transaction.PutTable(std::move(owner));
+    transaction.Commit();
+  }
+  const auto seen = std::make_shared<Table>(*base);
+  seen->physical = latest->physical;
+  seen->version = seen->since;
+  seen->dead_rows = 0;
+  base_ = With(base_, KeyOf(base->name), seen);
+  snapshot_ = With(snapshot_, KeyOf(base->name), seen);
 }
 
 void Staging::Claim(const Table& table) {

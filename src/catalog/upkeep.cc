@@ -41,7 +41,7 @@ void Tidy(Catalog& catalog, const Context& context, const TablePtr& seen, bool m
   Table table = *seen;
   if (mostly_abandoned) {
     MoveRows(transaction, table, *seen);
-  } else if (RemoveExpiredRows(transaction, table) == 0) {
+  } else if (RemoveExpiredRows(transaction, table) == 0 && table.physical == seen->physical) {
     return;
   }
   Compact(transaction, table);
@@ -72,8 +72,9 @@ void Upkeep::Sweep() try {
   engine::Connection connection(database_, context_.cancel);
   std::map<int64_t, int64_t> stored = LargePhysicalTables(connection);
   for (const TablePtr& table : tables) {
-    const int64_t abandoned =
-        table->physical ? stored[table->physical->id()] - table->num_rows - table->dead_rows : 0;
+    const int64_t abandoned = table->physical && !Borrows(*table)
+                                  ? stored[table->physical->id()] - table->num_rows - table->dead_rows
+                                  : 0;
     const bool mostly_abandoned = abandoned > std::max(table->num_rows, limits::kKeptDeadRows);
     const auto partitioning = Partitioning::Of(*table);
     if (mostly_abandoned || HasExpired(*table, NowMillis()) ||

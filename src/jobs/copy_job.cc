@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "catalog/operations.h"
 #include "catalog/partitioning.h"
+#include "catalog/rows.h"
 #include "jobs/job_types.h"
 #include "statements/clones.h"
 #include "statements/logical_size.h"
@@ -53,12 +54,25 @@ Json Statistics(int64_t rows, int64_t bytes) {
   return {{"copiedRows", std::to_string(rows)}, {"copiedLogicalBytes", std::to_string(bytes)}};
 }
 
+// Writes no rows, and returns the destination as it is then.
+catalog::Table Prepare(statements::Scope& scope, catalog::Transaction& transaction,
+                       const statements::Destination& destination, const statements::Rows& shape) {
+  const statements::Rows none{shape.schema, fmt::format("FROM ({}) LIMIT 0", shape.sql)};
+  return *WriteRows(scope, transaction, destination, none, statements::Writer::kLoad).table;
+}
+
+// Whether the destination is new or replaced, and so takes the schema of the rows.
+bool StartsAfresh(const catalog::Snapshot& snapshot, const statements::Destination& destination) {
+  return catalog::Decorated(destination.name).partition.empty() &&
+         (destination.write == statements::WriteDisposition::kTruncate ||
+          !snapshot.FindTable(destination.name));
+}
+
 // Rows of ingestion-time tables go to the partitions that they came from.
 int64_t CopyWithIngestionTime(statements::Scope& scope, catalog::Transaction& transaction,
                               const std::vector<catalog::TableName>& sources,
                               const statements::Destination& destination, const statements::Rows& shape) {
-  const statements::Rows none{shape.schema, fmt::format("FROM ({}) LIMIT 0", shape.sql)};
-  catalog::Table table = *WriteRows(scope, transaction, destination, none, statements::Writer::kLoad).table;
+  catalog::Table table = Prepare(scope, transaction, destination, shape);
   int64_t rows = 0;
   for (const catalog::TableName& name : sources) {
     const statements::TableVersion source = FindVersion(scope, name, std::nullopt);
@@ -91,6 +105,12 @@ Json Copy(statements::Scope& scope, catalog::Transaction& transaction,
       destination.properties = destination.properties.With(key, *layout);
   }
   const statements::Rows rows{first->schema, Join(scans, " UNION ALL ")};
+  if (sources.size() == 1 && catalog::Decorated(sources[0]).partition.empty() &&
+      StartsAfresh(transaction.snapshot(), destination)) {
+    catalog::Table table = Prepare(scope, transaction, destination, rows);
+    if (HasIngestionTime(table) == HasIngestionTime(*first) && BorrowRows(transaction, table, *first))
+      return Statistics(UpdateTable(transaction, std::move(table))->num_rows, bytes);
+  }
   if (HasIngestionTime(*first) && catalog::Decorated(destination.name).partition.empty()) {
     return Statistics(CopyWithIngestionTime(scope, transaction, sources, destination, rows), bytes);
   }

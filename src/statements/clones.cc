@@ -40,7 +40,8 @@ catalog::Table CopyOf(Scope& scope, catalog::Transaction& transaction, const cat
         table.properties.With(is_snapshot ? "snapshotDefinition" : "cloneDefinition", std::move(origin));
     if (is_snapshot) table.kind = catalog::TableKind::kSnapshot;
   }
-  if (!scope.request().dry_run) catalog::MoveRows(transaction, table, base);
+  if (!scope.request().dry_run && !catalog::BorrowRows(transaction, table, base))
+    catalog::MoveRows(transaction, table, base);
   return table;
 }
 

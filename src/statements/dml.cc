@@ -19,6 +19,7 @@
 #include "statements/logical_size.h"
 #include "statements/reads.h"
 #include "statements/row_policies.h"
+#include "statements/session.h"
 #include "statements/table_writer.h"
 
 namespace nq::statements {
@@ -35,6 +36,13 @@ struct Counts {
   int64_t deleted = 0;
   std::vector<int64_t> inserted_bytes;  // of each column, where that is known
 };
+
+catalog::Transaction Begin(Scope& scope, const catalog::TableName& name) {
+  if (const Session* session = scope.session();
+      session != nullptr && session->transaction && !scope.request().dry_run)
+    session->transaction->Unshare(scope.context(), name);
+  return scope.Begin({name});
+}
 
 catalog::TablePtr Target(Scope& scope, const catalog::TableName& name) {
   catalog::TablePtr table = scope.GetTable(name);
@@ -187,7 +195,7 @@ Outcome Finish(Scope& scope, catalog::Transaction& transaction, catalog::Table t
 Outcome RunDml(Scope& scope, const ast::Dml& dml) {
   constexpr std::array<const char*, 4> kStatementTypes = {"INSERT", "UPDATE", "DELETE", "MERGE"};
   const catalog::TableName name = scope.TableNameOf(dml.target.parts);
-  catalog::Transaction transaction = scope.Begin({name});
+  catalog::Transaction transaction = Begin(scope, name);
   catalog::Table table = *Target(scope, name);
   const Counts counts = dml.kind == ast::Dml::kInsert ? Insert(scope, transaction, table, dml)
                                                       : Change(scope, transaction, table, dml);
@@ -196,7 +204,7 @@ Outcome RunDml(Scope& scope, const ast::Dml& dml) {
 
 Outcome RunTruncate(Scope& scope, const ast::Truncate& truncate) {
   const catalog::TableName name = scope.TableNameOf(truncate.table.parts);
-  catalog::Transaction transaction = scope.Begin({name});
+  catalog::Transaction transaction = Begin(scope, name);
   catalog::Table table = *Target(scope, name);
   RequireFullAccess(scope.context().caller, table);
   const Counts counts{.deleted = table.num_rows};

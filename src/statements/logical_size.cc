@@ -18,6 +18,7 @@ namespace {
 
 constexpr std::string_view kKernelName = "nq_logical_bytes";
 constexpr int64_t kRowsWorthUpdating = 100'000;
+constexpr size_t kEarlierSizes = 64;
 constexpr int64_t kLengthBytes = 2;  // what a STRING or BYTES costs beside its content
 
 // Zero for a kind whose size varies.
@@ -132,7 +133,14 @@ std::vector<int64_t> ColumnBytes(Scope& scope, const catalog::Table& table) {
   catalog::PhysicalTable::Sizes& sizes = table.physical->sizes();
   const std::lock_guard lock(sizes.mutex);
   if (sizes.version == table.version) return sizes.columns;
-  if (sizes.columns.empty() || sizes.version > table.version || table.num_rows < kRowsWorthUpdating) {
+  if (sizes.version > table.version) {
+    if (const auto known = sizes.earlier.find(table.version); known != sizes.earlier.end())
+      return known->second;
+    if (sizes.earlier.size() == kEarlierSizes) sizes.earlier.erase(sizes.earlier.begin());
+    bytes = MeasureColumns(scope, table.schema, catalog::LiveRows(table));
+    return sizes.earlier[table.version] = bytes;
+  }
+  if (sizes.columns.empty() || table.num_rows < kRowsWorthUpdating) {
     bytes = MeasureColumns(scope, table.schema, catalog::LiveRows(table));
   } else {
     // Only the rows that have come and gone since are read.
@@ -155,7 +163,7 @@ int64_t TableBytes(Scope& scope, const catalog::Table& table) {
 }
 
 void NoteAppend(const catalog::Table& before, const catalog::Table& after, std::vector<int64_t> added) {
-  if (after.staged != 0 || after.dead_rows != before.dead_rows) return;
+  if (after.staged != 0 || after.physical != before.physical || after.dead_rows != before.dead_rows) return;
   catalog::PhysicalTable::Sizes& sizes = after.physical->sizes();
   const std::unique_lock lock(sizes.mutex, std::try_to_lock);
   if (!lock || (before.num_rows > 0 && sizes.version != before.version)) return;

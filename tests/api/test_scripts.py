@@ -5,18 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from google.cloud import bigquery
-from server import ApiError
-
-
-class Session:
-    def __init__(self, server, dataset):
-        self.server, self.dataset = server, dataset
-        self.id = server.query("SELECT 1", dataset, createSession=True)["sessionInfo"]["sessionId"]
-
-    def rows(self, sql):
-        return self.server.rows(
-            sql, self.dataset, connectionProperties=[{"key": "session_id", "value": self.id}]
-        )
+from server import ApiError, Session
 
 
 def test_each_statement_is_a_child_job(client, dataset):
