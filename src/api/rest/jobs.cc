@@ -31,7 +31,12 @@ Response InsertJob(const Request& request, Backend& backend) {
 }
 
 Response GetJob(const Request& request, Backend& backend) {
-  return JsonResponse(JobResource(request, *JobFrom(request, backend)));
+  // Clients sleep a second or more between polls, so an answer that waits for the job's end reaches them
+  // sooner.
+  constexpr std::chrono::milliseconds kPatience{250};
+  const jobs::JobPtr job = JobFrom(request, backend);
+  job->Wait(kPatience);
+  return JsonResponse(JobResource(request, *job));
 }
 
 Response CancelJob(const Request& request, Backend& backend) {
