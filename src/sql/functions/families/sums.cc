@@ -138,10 +138,7 @@ void DeclareSumAndAverage(TypeKind kind) {
 
 // The engine's sum has 128 bits.
 std::string SumOfIntegers(const Call& call) {
-  return Bind({{call.Aggregate("sum", {call.sql(0)}), kInt64}}, [](const std::vector<Argument>& sum) {
-    return Substitute("coalesce(TRY_CAST($1 AS BIGINT), CASE WHEN $1 IS NOT NULL THEN $2 END)",
-                      {sum[0].sql, Raise("'int64 overflow'", kInt64)});
-  });
+  return fmt::format("CAST({} AS BIGINT)", call.Aggregate("sum", {call.sql(0)}));
 }
 
 // Its range holds the square of any FLOAT64.
