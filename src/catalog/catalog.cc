@@ -209,8 +209,11 @@ void Transaction::DropDocument(const std::string& key) {
 std::shared_ptr<const PhysicalTable> Transaction::CreatePhysical(const Schema& schema,
                                                                  bool with_ingestion_time) {
   if (schema.empty()) return nullptr;
+  // A table that no entry comes to name is dropped, so only saving a sync is worth BEGIN and COMMIT.
+  std::optional<engine::Connection> own;
+  if (!state_->catalog.durable && !state_->connection) own.emplace(state_->catalog.database);
   return state_->created.emplace_back(
-      state_->catalog.storage.CreatePhysical(engine(), schema, with_ingestion_time));
+      state_->catalog.storage.CreatePhysical(own ? *own : engine(), schema, with_ingestion_time));
 }
 
 void Transaction::Commit() {

@@ -77,11 +77,12 @@ std::string LiveRows(const Table& table) {
                      unexpired.empty() ? "" : " AND ", unexpired);
 }
 
-int64_t AppendRows(Transaction& transaction, Table& table, const std::string& select) {
+int64_t AppendRows(Transaction& transaction, Table& table, const std::string& columns,
+                   const std::string& from) {
   OwnRows(transaction, table);
   const int64_t version = Advance(transaction, table);
-  const int64_t count = transaction.engine().Execute(fmt::format(
-      "INSERT INTO {} SELECT *, {}, {} FROM ({})", table.physical->sql(), version, INT64_MAX, select));
+  const int64_t count = transaction.engine().ExecuteLong(fmt::format(
+      "INSERT INTO {} SELECT {}, {}, {} FROM {}", table.physical->sql(), columns, version, INT64_MAX, from));
   table.num_rows += count;
   return count;
 }
@@ -109,12 +110,10 @@ void ResetRows(Transaction& transaction, Table& table) {
 
 void MoveRows(Transaction& transaction, Table& table, const Table& from, std::string columns) {
   if (columns.empty()) columns = engine::ColumnList(from.schema.size());
-  const std::string select = from.num_rows == 0
-                                 ? ""
-                                 : fmt::format("SELECT {}{} FROM {}", columns,
-                                               HasIngestionTime(from) ? ", ingested" : "", LiveRows(from));
+  if (HasIngestionTime(from)) columns += ", ingested";
+  const std::string rows = from.num_rows == 0 ? "" : LiveRows(from);
   ResetRows(transaction, table);
-  if (!select.empty()) AppendRows(transaction, table, select);
+  if (!rows.empty()) AppendRows(transaction, table, columns, rows);
 }
 
 bool BorrowRows(Transaction& transaction, Table& table, const Table& from) {

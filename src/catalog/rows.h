@@ -17,8 +17,10 @@ std::string LiveRows(const Table& table);
 // The time at which a script's transaction began.
 int64_t StartMicros(const Staging& staging);
 
-// `select` has the table's columns and then, if it has one, its ingestion time. Returns the number of rows.
-int64_t AppendRows(Transaction& transaction, Table& table, const std::string& select);
+// Adds SELECT `columns` FROM `from`: the table's columns and then, if it has one, its ingestion time. Returns
+// the number of rows.
+int64_t AppendRows(Transaction& transaction, Table& table, const std::string& columns,
+                   const std::string& from);
 // Returns the number of rows that met the condition.
 int64_t RemoveRows(Transaction& transaction, Table& table, const std::string& condition);
 // Those in partitions that have expired, which LiveRows already leaves out. Not within a staging.

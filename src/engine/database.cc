@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <chrono>
+#include <thread>
 #include <utility>
 
 #include "base/limits.h"
@@ -13,6 +15,7 @@ namespace nq::engine {
 namespace {
 
 using Result = Owned<duckdb_result, duckdb_destroy_result>;
+using Prepared = Owned<duckdb_prepared_statement, duckdb_destroy_prepare>;
 
 duckdb_connection Handle(void* handle) { return static_cast<duckdb_connection>(handle); }
 
@@ -44,6 +47,21 @@ void CheckTypes(duckdb_result* result, const std::vector<Type>& types) {
                     ToLogicalType(types[i]).get())) {
       throw Internal(fmt::format("column {} was not lowered to {}", i, TypeSql(types[i])));
     }
+  }
+}
+
+// Helps with the statement's tasks until it ends. While workers hold them all, it sleeps for a small share of
+// the time that has passed.
+duckdb_pending_state RunTasks(duckdb_pending_result pending) {
+  using std::chrono::steady_clock;
+  constexpr std::chrono::milliseconds kLongestSleep{2};
+  const auto start = steady_clock::now();
+  for (;;) {
+    const duckdb_pending_state state = duckdb_pending_execute_task(pending);
+    if (state == DUCKDB_PENDING_RESULT_READY || state == DUCKDB_PENDING_ERROR) return state;
+    const auto passed = steady_clock::now() - start;
+    if (state == DUCKDB_PENDING_NO_TASKS_AVAILABLE && passed > kLongestSleep)
+      std::this_thread::sleep_for(std::min<steady_clock::duration>(passed / 32, kLongestSleep));
   }
 }
 
@@ -92,7 +110,7 @@ class Connection::Streamed final : public BatchSource {
  public:
   Streamed(const Connection& connection, const std::string& sql, Schema schema)
       : connection_(connection), sql_(sql), schema_(std::move(schema)) {
-    Owned<duckdb_prepared_statement, duckdb_destroy_prepare> statement;
+    Prepared statement;
     if (duckdb_prepare(Handle(connection.handle_), sql.c_str(), statement.address()) != DuckDBSuccess) {
       connection.Fail(duckdb_prepare_error(statement.get()));
     }
@@ -163,6 +181,21 @@ int64_t Connection::Execute(const std::string& sql) {
   cancel_->Check();
   Result result;
   if (duckdb_query(Handle(handle_), sql.c_str(), result.address()) != DuckDBSuccess)
+    Fail(duckdb_result_error(result.address()));
+  return static_cast<int64_t>(duckdb_rows_changed(result.address()));
+}
+
+int64_t Connection::ExecuteLong(const std::string& sql) {
+  cancel_->Check();
+  Prepared statement;
+  if (duckdb_prepare(Handle(handle_), sql.c_str(), statement.address()) != DuckDBSuccess)
+    Fail(duckdb_prepare_error(statement.get()));
+  Owned<duckdb_pending_result, duckdb_destroy_pending> pending;
+  if (duckdb_pending_prepared(statement.get(), pending.address()) != DuckDBSuccess ||
+      RunTasks(pending.get()) == DUCKDB_PENDING_ERROR)
+    Fail(duckdb_pending_error(pending.get()));
+  Result result;
+  if (duckdb_execute_pending(pending.get(), result.address()) != DuckDBSuccess)
     Fail(duckdb_result_error(result.address()));
   return static_cast<int64_t>(duckdb_rows_changed(result.address()));
 }

@@ -163,8 +163,8 @@ int64_t InsertRows(catalog::Transaction& transaction, catalog::Table& table, con
     columns.push_back(sql::EnforceColumn(field, "given." + engine::ColumnName(columns.size())));
   if (catalog::HasIngestionTime(table))
     columns.push_back(ingestion_time.empty() ? IngestionTimeSql(transaction, table) : ingestion_time);
-  const int64_t count = catalog::AppendRows(
-      transaction, table, fmt::format("SELECT {} FROM ({}) given", Join(columns, ", "), select));
+  const int64_t count =
+      catalog::AppendRows(transaction, table, Join(columns, ", "), fmt::format("({}) given", select));
   CheckPartitionCount(transaction, table, count);
   catalog::RemoveExpiredRows(transaction, table);
   return count;
