@@ -1,5 +1,6 @@
 import io
 import json
+import random
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
 
@@ -53,6 +54,58 @@ def test_parquet_codecs_and_row_groups(loader, compression):
         {"n": [n for n, _ in rows], "r": [r for _, r in rows]}, compression=compression, row_group_size=2100
     )
     assert loader.rows(data, parquetOptions={"enableListInference": True}, **PARQUET) == rows
+
+
+def plain_columns(chance, count):
+    def decimal(digits, scale):
+        return Decimal(
+            f"{chance.randrange(1 - 10**digits, 10**digits) // 10 ** chance.randrange(digits)}e-{scale}"
+        )
+
+    makers = [
+        (pa.bool_(), lambda: chance.random() < 0.5),
+        (pa.int32(), lambda: chance.randrange(-(2**31), 2**31)),
+        (pa.int64(), lambda: chance.randrange(-(2**63), 2**63)),
+        (pa.float32(), lambda: chance.randrange(1000) / 8),
+        (pa.float64(), chance.random),
+        (pa.string(), lambda: "".join(chance.choices("aé東", k=chance.randrange(12)))),
+        (pa.binary(), lambda: chance.randbytes(chance.randrange(20))),
+        (pa.date32(), lambda: date.fromordinal(chance.randrange(1, 3_000_000))),
+        (pa.time32("ms"), lambda: time(chance.randrange(24), 4, 5, 6000)),
+        (pa.time64("ns"), lambda: time(chance.randrange(24), 4, 5, 6)),
+        (pa.timestamp("us"), lambda: MOMENT.replace(year=chance.randrange(1, 10000))),
+        (pa.timestamp("ms"), lambda: MOMENT.replace(year=chance.randrange(1, 10000))),
+        (pa.decimal128(5, 2), lambda: decimal(5, 2)),
+        (pa.decimal128(17, 0), lambda: decimal(17, 0)),
+        (pa.decimal128(25, 4), lambda: decimal(25, 4)),
+        (pa.decimal128(38, 9), lambda: decimal(38, 9)),
+    ]
+    columns = []
+    for kind, make in makers:
+        nulls = chance.choice([0, 0.01, 0.5, 1])
+        columns.append((kind, [None if chance.random() < nulls else make() for _ in range(count)]))
+    return columns
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("nested", [False, True])
+def test_plain_columns_load_alike_with_and_without_a_nested_one(loader, seed, nested):
+    """A nested column sends the whole file through the reader's general path."""
+    count = 5000
+    columns = plain_columns(random.Random(seed), count)
+    if nested:
+        columns.append((pa.struct({"a": pa.int64()}), [{"a": 1}] * count))
+    fields = [pa.field(f"c{i}", kind, None in values) for i, (kind, values) in enumerate(columns)]
+    data = parquet(
+        pa.table([values for _, values in columns], pa.schema(fields)),
+        row_group_size=3000,
+        data_page_size=700,
+        write_batch_size=333,
+        use_dictionary=seed < 2,
+        data_page_version=f"{1 + seed % 2}.0",
+        store_decimal_as_integer=seed % 2 == 0,
+    )
+    assert loader.rows(data, **PARQUET) == list(zip(*(values for _, values in columns), strict=True))
 
 
 def test_a_row_group_too_large_to_hold_is_streamed(loader):

@@ -32,41 +32,6 @@ using Copy = std::function<void(const arrow::Array&, Span, VectorWriter&)>;
 
 int64_t TicksPerSecond(arrow::TimeUnit::type unit) { return static_cast<int64_t>(PowerOfTen(3 * unit)); }
 
-FileType FileTypeOf(const arrow::Field& field) {
-  const arrow::DataType& type = *field.type();
-  if (field.metadata() != nullptr && field.metadata()->Contains(kKindMetadata)) {
-    return {*KindFromName(*field.metadata()->Get(kKindMetadata))};
-  }
-  if (arrow::is_integer(type.id()) || type.id() == arrow::Type::NA) return {TypeKind::kInt64};
-  if (arrow::is_floating(type.id())) return {TypeKind::kFloat64};
-  switch (type.id()) {
-    case arrow::Type::BOOL:
-      return {TypeKind::kBool};
-    case arrow::Type::STRING:
-      return {TypeKind::kString};
-    case arrow::Type::BINARY:
-    case arrow::Type::FIXED_SIZE_BINARY:
-      return {TypeKind::kBytes};
-    case arrow::Type::DATE32:
-      return {TypeKind::kDate};
-    case arrow::Type::INTERVAL_MONTH_DAY_NANO:
-      return {TypeKind::kInterval};
-    case arrow::Type::TIME32:
-    case arrow::Type::TIME64:
-      return {TypeKind::kTime, TicksPerSecond(static_cast<const arrow::TimeType&>(type).unit())};
-    case arrow::Type::TIMESTAMP:
-      return {TypeKind::kTimestamp, TicksPerSecond(static_cast<const arrow::TimestampType&>(type).unit())};
-    case arrow::Type::DECIMAL128:
-    case arrow::Type::DECIMAL256: {
-      const auto& decimal = static_cast<const arrow::DecimalType&>(type);
-      return {.kind = TypeKind::kNumeric, .precision = decimal.precision(), .scale = decimal.scale()};
-    }
-    default:
-      throw Invalid(fmt::format("Field '{}' has the type {}, which BigQuery does not read.",
-                                Excerpt(field.name()), type.name()));
-  }
-}
-
 bool IsList(const arrow::DataType& type) {
   return type.id() == arrow::Type::LIST || type.id() == arrow::Type::MAP;
 }
@@ -423,6 +388,41 @@ class ObjectAsArrowFile final : public arrow::io::RandomAccessFile {
 };
 
 }  // namespace
+
+FileType FileTypeOf(const arrow::Field& field) {
+  const arrow::DataType& type = *field.type();
+  if (field.metadata() != nullptr && field.metadata()->Contains(kKindMetadata)) {
+    return {*KindFromName(*field.metadata()->Get(kKindMetadata))};
+  }
+  if (arrow::is_integer(type.id()) || type.id() == arrow::Type::NA) return {TypeKind::kInt64};
+  if (arrow::is_floating(type.id())) return {TypeKind::kFloat64};
+  switch (type.id()) {
+    case arrow::Type::BOOL:
+      return {TypeKind::kBool};
+    case arrow::Type::STRING:
+      return {TypeKind::kString};
+    case arrow::Type::BINARY:
+    case arrow::Type::FIXED_SIZE_BINARY:
+      return {TypeKind::kBytes};
+    case arrow::Type::DATE32:
+      return {TypeKind::kDate};
+    case arrow::Type::INTERVAL_MONTH_DAY_NANO:
+      return {TypeKind::kInterval};
+    case arrow::Type::TIME32:
+    case arrow::Type::TIME64:
+      return {TypeKind::kTime, TicksPerSecond(static_cast<const arrow::TimeType&>(type).unit())};
+    case arrow::Type::TIMESTAMP:
+      return {TypeKind::kTimestamp, TicksPerSecond(static_cast<const arrow::TimestampType&>(type).unit())};
+    case arrow::Type::DECIMAL128:
+    case arrow::Type::DECIMAL256: {
+      const auto& decimal = static_cast<const arrow::DecimalType&>(type);
+      return {.kind = TypeKind::kNumeric, .precision = decimal.precision(), .scale = decimal.scale()};
+    }
+    default:
+      throw Invalid(fmt::format("Field '{}' has the type {}, which BigQuery does not read.",
+                                Excerpt(field.name()), type.name()));
+  }
+}
 
 Schema SchemaFromArrow(const arrow::FieldVector& fields, const ReadOptions& options) {
   Schema schema;

@@ -12,6 +12,7 @@
 #include "base/error.h"
 #include "engine/batch.h"
 #include "transfer/formats/readers/read_options.h"
+#include "transfer/formats/readers/typed_values.h"
 #include "transfer/stores/object.h"
 
 // What the Parquet and ORC readers share. For source files only.
@@ -19,6 +20,9 @@ namespace nq::transfer {
 
 // A field's metadata may name a type that Arrow's own do not tell apart: JSON, GEOGRAPHY (as WKB) or STRING.
 inline constexpr char kKindMetadata[] = "nearquery.kind";
+
+// Of a field that is not nested. Throws Invalid for a type that BigQuery does not read.
+FileType FileTypeOf(const arrow::Field& field);
 
 // The columns that BigQuery makes of a file with this schema. Throws Invalid.
 Schema SchemaFromArrow(const arrow::FieldVector& fields, const ReadOptions& options);

@@ -14,6 +14,7 @@
 #include "base/limits.h"
 #include "transfer/formats/readers/format.h"
 #include "transfer/formats/readers/from_arrow.h"
+#include "transfer/formats/readers/parquet_columns.h"
 #include "transfer/formats/readers/typed_values.h"
 
 namespace nq::transfer {
@@ -50,37 +51,48 @@ class ParquetFile {
 
   const arrow::FieldVector& fields() const { return fields_; }
   int groups() const { return metadata_->num_row_groups(); }
+  const parquet::SchemaDescriptor& schema() const { return *metadata_->schema(); }
 
-  // Returns the row group's record batches one by one, and then null.
-  std::function<std::shared_ptr<arrow::RecordBatch>()> ReadGroup(int group) const {
-    const int64_t rows = Guarded([&] { return metadata_->RowGroup(group)->num_rows(); });
+  GroupDecoder OpenGroup(int group, const FlatColumns& columns, const std::vector<Type>& types) const {
+    const std::shared_ptr file = parquet::ParquetFileReader::Open(bytes_, Reading(), metadata_);
+    const std::shared_ptr reader = file->RowGroup(group);
+    return [file, reader, decode = columns.Open(*reader, types)](auto& batches) { return decode(batches); };
+  }
+
+  GroupDecoder OpenGroup(int group, std::shared_ptr<const ArrowConverter> converter,
+                         const std::vector<Type>& types) const {
     const std::shared_ptr reader = NewReader();
-    const std::shared_ptr batches =
-        CheckRead(kName, Guarded([&] { return reader->GetRecordBatchReader({group}); }));
-    return [reader, batches, left = std::make_shared<int64_t>(rows)] {
-      std::shared_ptr<arrow::RecordBatch> batch = CheckRead(kName, Guarded([&] { return batches->Next(); }));
-      if (batch == nullptr && *left != 0)
+    const std::shared_ptr arrays = CheckRead(kName, reader->GetRecordBatchReader({group}));
+    return [reader, arrays, converter = std::move(converter), &types,
+            left = metadata_->RowGroup(group)->num_rows()](auto& batches) mutable -> size_t {
+      const std::shared_ptr<arrow::RecordBatch> rows = CheckRead(kName, arrays->Next());
+      if (rows == nullptr && left != 0)
         CheckRead(kName, arrow::Status::Invalid("A row group lacks some of its rows"));
-      if (batch == nullptr) return batch;
-      *left -= batch->num_rows();
-      reader->set_batch_size(RowsToRead(*batch));
-      return batch;
+      if (rows == nullptr) return 0;
+      left -= rows->num_rows();
+      reader->set_batch_size(RowsToRead(*rows));
+      converter->Convert(rows, types, batches);
+      return 1 + arrow::util::TotalBufferSize(*rows) + rows->num_rows() * types.size() * sizeof(int64_t);
     };
   }
 
  private:
-  std::unique_ptr<parquet::arrow::FileReader> NewReader() const {
+  static parquet::ReaderProperties Reading() {
     parquet::ReaderProperties reading(ReadingPool());
     reading.enable_buffered_stream();
     reading.set_buffer_size(int64_t{64} * 1024);
     reading.set_page_checksum_verification(true);
+    return reading;
+  }
+
+  std::unique_ptr<parquet::arrow::FileReader> NewReader() const {
     parquet::ArrowReaderProperties decoding;
     decoding.set_batch_size(kSampledRows);
     decoding.set_pre_buffer(false);
     decoding.set_arrow_extensions_enabled(false);
     decoding.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);
     parquet::arrow::FileReaderBuilder builder;
-    CheckRead(kName, builder.Open(bytes_, reading, metadata_));
+    CheckRead(kName, builder.Open(bytes_, Reading(), metadata_));
     return CheckRead(
         kName, Guarded([&] { return builder.memory_pool(ReadingPool())->properties(decoding)->Build(); }));
   }
@@ -124,18 +136,15 @@ struct GroupTask {
   Block operator()() const {
     Block block;
     for (size_t bytes = 0; bytes < kTaskBytes;) {
-      const std::shared_ptr<arrow::RecordBatch> rows = next();
-      if (rows == nullptr) return block;
-      converter->Convert(rows, *types, block.batches);
-      bytes += arrow::util::TotalBufferSize(*rows) + rows->num_rows() * types->size() * sizeof(int64_t);
+      const size_t more = Guarded([&] { return (*decode)(block.batches); });
+      if (more == 0) return block;
+      bytes += more;
     }
     block.rest = *this;
     return block;
   }
 
-  std::function<std::shared_ptr<arrow::RecordBatch>()> next;
-  std::shared_ptr<const ArrowConverter> converter;
-  const std::vector<Type>* types;
+  std::shared_ptr<GroupDecoder> decode;
 };
 
 class Parquet final : public Format {
@@ -150,11 +159,16 @@ class Parquet final : public Format {
 
   BlockCutter Open(const InputFile& file, const std::vector<Type>& types) override {
     const auto parquet = std::make_shared<const ParquetFile>(file, options_);
-    const auto converter = std::make_shared<const ArrowConverter>(parquet->fields(), columns_, options_);
-    return [parquet, converter, &types, next_group = 0]() mutable -> BlockTask {
+    const auto flat = FlatColumns::Plan(parquet->schema(), parquet->fields(), columns_, options_);
+    const auto converter =
+        flat ? nullptr : std::make_shared<const ArrowConverter>(parquet->fields(), columns_, options_);
+    return [parquet, flat, converter, &types, next_group = 0]() mutable -> BlockTask {
       if (next_group == parquet->groups()) return {};
-      return [parquet, converter, &types, group = next_group++] {
-        return GroupTask{parquet->ReadGroup(group), converter, &types}();
+      return [parquet, flat, converter, &types, group = next_group++] {
+        GroupDecoder decode = Guarded([&] {
+          return flat ? parquet->OpenGroup(group, *flat, types) : parquet->OpenGroup(group, converter, types);
+        });
+        return GroupTask{std::make_shared<GroupDecoder>(std::move(decode))}();
       };
     };
   }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/endian/conversion.hpp>
 #include <unordered_map>
 
 #include "base/error.h"
@@ -145,6 +146,8 @@ void ValueConverter::PutDecimalBytes(std::string_view bytes, engine::VectorWrite
   const bool negative = !bytes.empty() && (bytes[0] & 0x80) != 0;
   if (bytes.size() <= sizeof(Int128)) {
     UInt128 bits = negative ? ~UInt128{0} : 0;
+    for (; bytes.size() >= sizeof(uint64_t); bytes.remove_prefix(sizeof(uint64_t)))
+      bits = bits << 64 | boost::endian::load_big_u64(reinterpret_cast<const unsigned char*>(bytes.data()));
     for (const unsigned char byte : bytes) bits = bits << 8 | byte;
     return PutDecimal(static_cast<Int128>(bits), out, row);
   }
