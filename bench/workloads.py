@@ -82,6 +82,7 @@ class Workloads:
     def __iter__(self) -> Iterator[Workload]:
         yield from self.small_calls()
         yield from self.loads()
+        yield from self.copies()
         yield from self.reads()
         yield from self.exports()
 
@@ -152,6 +153,19 @@ class Workloads:
             yield Workload(
                 f"Load {name}", partial(self.load, kind, f"in.{kind}"), self.made_is_right, floor, reset=drop
             )
+
+    def copies(self) -> Iterator[Workload]:
+        query, copy = self.server.query, "CREATE TABLE b.made COPY b.trips"
+        drop = partial(query, "DROP TABLE IF EXISTS b.made")
+        floor = self.alone("CREATE OR REPLACE TABLE made AS FROM b.trips")
+        yield Workload("Copy", partial(query, copy), self.made_is_right, floor, reset=drop)
+        yield Workload(
+            "Copy and first write",
+            partial(query, f"{copy}; UPDATE b.made SET km = km WHERE trip = 0"),
+            self.made_is_right,
+            floor,
+            reset=drop,
+        )
 
     def read_pages(self) -> list[bytes]:
         pages: list[bytes] = []
