@@ -58,7 +58,7 @@ layered_executable(nearquery_tests ${UNIT_TESTS} tests/fuzz/inputs_test.cc tests
 include(cmake/GrpcModule.cmake)
 include(cmake/S2Module.cmake)
 target_compile_options(nearquery_tests PRIVATE -O0)
-target_link_libraries(nearquery_tests PRIVATE GTest::gtest_main GTest::gmock absl::crc32c)
+target_link_libraries(nearquery_tests PRIVATE GTest::gtest_main GTest::gmock absl::crc32c Snappy::snappy)
 if(SANITIZE)
   layered_executable(nearquery_fuzzer tests/fuzz/fuzzer.cc tests/fuzz/targets.cc)
   target_link_libraries(nearquery_fuzzer PRIVATE absl::crc32c -fsanitize=fuzzer)
