@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/text.h"
+
 namespace nq::transfer {
 namespace {
 
@@ -94,8 +96,10 @@ Decode ForScalar(const AvroType& type, const Field& field, const std::string& pa
         converter.PutBytes(in.Take(type.size), out, row);
       };
     default:
-      return [converter](AvroCursor& in, VectorWriter& out, size_t row) {
-        converter.PutBytes(in.Bytes(), out, row);
+      return [converter, keeps = converter.keeps_bytes()](AvroCursor& in, VectorWriter& out, size_t row) {
+        const std::string_view bytes = in.Bytes();
+        if (keeps && IsValidUtf8(bytes)) return out.SetBorrowed(row, bytes);
+        converter.PutBytes(bytes, out, row);
       };
   }
 }

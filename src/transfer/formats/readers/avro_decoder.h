@@ -69,6 +69,7 @@ class AvroRowDecoder {
   // decoder.
   AvroRowDecoder(const AvroType& record, const Schema& columns, const ReadOptions& options);
 
+  // Strings may point into the cursor's bytes, which the batch must keep.
   void Decode(AvroCursor& in, std::vector<engine::VectorWriter>& columns, size_t row) const;
 
   // Reads one value into one vector, or passes over it if it has no position.

@@ -123,8 +123,8 @@ class Stretch {
       }
       rows_left_ = blocks_.front().rows;
       if (rows_left_ > bytes->size()) throw AvroCursor::Corrupt();
-      bytes_ = *std::move(bytes);
-      cursor_ = AvroCursor(bytes_);
+      bytes_ = std::make_shared<const std::string>(*std::move(bytes));
+      cursor_ = AvroCursor(*bytes_);
     }
     return true;
   }
@@ -136,7 +136,9 @@ class Stretch {
     for (size_t column = 0; column < types_.size(); ++column) writers.push_back(batch.writer(column));
     size_t rows = 0;
     size_t bytes = 0;
-    for (; rows < engine::Batch::kCapacity && bytes < kTaskBytes && HasRow(); --rows_left_) {
+    for (const std::string* kept = nullptr; rows < engine::Batch::kCapacity && bytes < kTaskBytes && HasRow();
+         --rows_left_) {
+      if (std::exchange(kept, bytes_.get()) != bytes_.get()) batch.Keep(bytes_);
       const size_t before = cursor_.left();
       file_->decoder.Decode(cursor_, writers, rows++);
       bytes += before - cursor_.left();
@@ -148,7 +150,7 @@ class Stretch {
   const std::shared_ptr<const AvroFile> file_;
   std::deque<AvroBlock> blocks_;
   const std::vector<Type>& types_;
-  std::string bytes_;
+  std::shared_ptr<const std::string> bytes_;
   AvroCursor cursor_{""};
   size_t rows_left_ = 0;
 };
