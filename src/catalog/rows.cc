@@ -78,11 +78,13 @@ std::string LiveRows(const Table& table) {
 }
 
 int64_t AppendRows(Transaction& transaction, Table& table, const std::string& columns,
-                   const std::string& from) {
+                   const std::string& from, engine::RowOrder order) {
   OwnRows(transaction, table);
   const int64_t version = Advance(transaction, table);
-  const int64_t count = transaction.engine().ExecuteLong(fmt::format(
-      "INSERT INTO {} SELECT {}, {}, {} FROM {}", table.physical->sql(), columns, version, INT64_MAX, from));
+  const int64_t count =
+      transaction.engine().ExecuteLong(fmt::format("INSERT INTO {} SELECT {}, {}, {} FROM {}",
+                                                   table.physical->sql(), columns, version, INT64_MAX, from),
+                                       order);
   table.num_rows += count;
   return count;
 }

@@ -20,7 +20,7 @@ int64_t StartMicros(const Staging& staging);
 // Adds SELECT `columns` FROM `from`: the table's columns and then, if it has one, its ingestion time. Returns
 // the number of rows.
 int64_t AppendRows(Transaction& transaction, Table& table, const std::string& columns,
-                   const std::string& from);
+                   const std::string& from, engine::RowOrder order = engine::RowOrder::kByEngine);
 // Returns the number of rows that met the condition.
 int64_t RemoveRows(Transaction& transaction, Table& table, const std::string& condition);
 // Those in partitions that have expired, which LiveRows already leaves out. Not within a staging.

@@ -56,6 +56,9 @@ class BatchSink {
   virtual void Commit() = 0;
 };
 
+// What keeps an INSERT's rows in order: the engine, or a source of several parts (see ScannedSource).
+enum class RowOrder { kByEngine, kBySource };
+
 // Writes all of the source to the sink, without committing, and returns the number of rows.
 int64_t Pump(BatchSource& source, BatchSink& sink);
 

@@ -185,11 +185,14 @@ int64_t Connection::Execute(const std::string& sql) {
   return static_cast<int64_t>(duckdb_rows_changed(result.address()));
 }
 
-int64_t Connection::ExecuteLong(const std::string& sql) {
+int64_t Connection::ExecuteLong(const std::string& sql, RowOrder order) {
   cancel_->Check();
+  // The engine keeps order by reading a table function on one thread. It decides that as it plans.
+  if (order == RowOrder::kBySource) Execute("SET SESSION preserve_insertion_order = false");
   Prepared statement;
   if (duckdb_prepare(Handle(handle_), sql.c_str(), statement.address()) != DuckDBSuccess)
     Fail(duckdb_prepare_error(statement.get()));
+  if (order == RowOrder::kBySource) Execute("RESET SESSION preserve_insertion_order");
   Owned<duckdb_pending_result, duckdb_destroy_pending> pending;
   if (duckdb_pending_prepared(statement.get(), pending.address()) != DuckDBSuccess ||
       RunTasks(pending.get()) == DUCKDB_PENDING_ERROR)

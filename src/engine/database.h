@@ -44,7 +44,7 @@ class Connection {
   // Returns the number of rows changed.
   int64_t Execute(const std::string& sql);
   // The same for one statement that may take long. Execute would keep a core busy in waiting for it.
-  int64_t ExecuteLong(const std::string& sql);
+  int64_t ExecuteLong(const std::string& sql, RowOrder order);
   // Ends the transaction that BEGIN started. Once this is under way, cancelling no longer stops it.
   void Commit();
   // For a few rows: all of them, boxed.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <condition_variable>
 #include <map>
 #include <mutex>
 #include <utility>
@@ -14,7 +15,7 @@ namespace {
 
 struct Entry {
   std::vector<Type> types;
-  ScannedSource::Opener open;
+  std::vector<ScannedSource::Opener> parts;
   std::optional<Error> error;
   int64_t id = 0;
 };
@@ -42,9 +43,58 @@ class BorrowedSource final : public BatchSource {
   BatchSource& source_;
 };
 
-struct Scan {
-  std::unique_ptr<BatchSource> source;
-  std::optional<Batch> batch;  // the engine refers to its memory until the next call
+// Deals the parts of one scan to the threads that read them.
+struct Turns {
+  std::mutex mutex;
+  std::condition_variable changed;
+  size_t dealt = 0;
+  std::vector<bool> stored;
+};
+
+// One thread's run of consecutive parts. An INSERT adds a thread's rows to the table between their end and
+// the destruction of this object. So the end is held back until the run before is gone, which keeps order.
+class Run {
+ public:
+  explicit Run(std::shared_ptr<Turns> turns) : turns_(std::move(turns)) {}
+  Run(const Run&) = delete;
+  Run& operator=(const Run&) = delete;
+
+  ~Run() {
+    const std::lock_guard lock(turns_->mutex);
+    for (size_t part = begin_; part < end_; ++part) turns_->stored[part] = true;
+    turns_->changed.notify_all();
+  }
+
+  // Null at the end. The engine refers to the batch's memory until the next call.
+  const Batch* Next(const Entry& entry) {
+    for (batch_.reset(); source_ || TakePart(); source_.reset()) {
+      if (!source_) source_ = entry.parts[end_ - 1]();
+      batch_ = source_->Next();
+      if (batch_) return &*batch_;
+    }
+    return nullptr;
+  }
+
+  void AwaitTurn() const {
+    std::unique_lock lock(turns_->mutex);
+    turns_->changed.wait(lock, [this] { return begin_ == 0 || turns_->stored[begin_ - 1]; });
+  }
+
+ private:
+  bool TakePart() {
+    const std::lock_guard lock(turns_->mutex);
+    const bool started = end_ > 0;
+    if (turns_->dealt == turns_->stored.size() || (started && turns_->dealt != end_)) return false;
+    if (!started) begin_ = turns_->dealt;
+    end_ = ++turns_->dealt;
+    return true;
+  }
+
+  const std::shared_ptr<Turns> turns_;
+  size_t begin_ = 0;
+  size_t end_ = 0;
+  std::unique_ptr<BatchSource> source_;
+  std::optional<Batch> batch_;
 };
 
 template <typename T>
@@ -63,39 +113,68 @@ void Bind(duckdb_bind_info info) {
                             Delete<std::shared_ptr<Entry>>);
 }
 
-void Init(duckdb_init_info info) { duckdb_init_set_init_data(info, new Scan, Delete<Scan>); }
+Entry& EntryOf(void* bind_data) { return **static_cast<std::shared_ptr<Entry>*>(bind_data); }
+
+void Init(duckdb_init_info info) {
+  const auto turns = std::make_shared<Turns>();
+  turns->stored.resize(EntryOf(duckdb_init_get_bind_data(info)).parts.size());
+  duckdb_init_set_max_threads(info, turns->stored.size());
+  duckdb_init_set_init_data(info, new std::shared_ptr(turns), Delete<std::shared_ptr<Turns>>);
+}
+
+void InitThread(duckdb_init_info info) {
+  duckdb_init_set_init_data(info, new std::optional<Run>, Delete<std::optional<Run>>);
+}
 
 void Produce(duckdb_function_info info, duckdb_data_chunk output) {
-  Entry& entry = **static_cast<std::shared_ptr<Entry>*>(duckdb_function_get_bind_data(info));
-  Scan& scan = *static_cast<Scan*>(duckdb_function_get_init_data(info));
+  Entry& entry = EntryOf(duckdb_function_get_bind_data(info));
+  auto& run = *static_cast<std::optional<Run>*>(duckdb_function_get_local_init_data(info));
+  if (!run) run.emplace(*static_cast<std::shared_ptr<Turns>*>(duckdb_function_get_init_data(info)));
+  const Batch* batch = nullptr;
   try {
-    if (!scan.source) scan.source = entry.open();
-    scan.batch = scan.source->Next();
+    batch = run->Next(entry);
   } catch (...) {
+    // The fault that comes first in the rows is the one to report.
+    run->AwaitTurn();
     const std::lock_guard lock(registry.mutex);
-    entry.error = CurrentError();
+    if (!entry.error) entry.error = CurrentError();
     return duckdb_function_set_error(info, EncodeScanError(entry.id).c_str());
   }
-  if (!scan.batch) return duckdb_data_chunk_set_size(output, 0);
+  if (batch == nullptr) {
+    run->AwaitTurn();
+    return duckdb_data_chunk_set_size(output, 0);
+  }
   for (size_t i = 0; i < entry.types.size(); ++i) {
     duckdb_vector_reference_vector(duckdb_data_chunk_get_vector(output, i),
-                                   static_cast<duckdb_vector>(scan.batch->reader(i).handle()));
+                                   static_cast<duckdb_vector>(batch->reader(i).handle()));
   }
-  duckdb_data_chunk_set_size(output, scan.batch->rows());
+  duckdb_data_chunk_set_size(output, batch->rows());
+}
+
+int64_t Register(std::vector<Type> types, std::vector<ScannedSource::Opener> parts) {
+  const std::lock_guard lock(registry.mutex);
+  const int64_t id = ++registry.last_id;
+  registry.entries[id] = std::make_shared<Entry>(Entry{std::move(types), std::move(parts), std::nullopt, id});
+  return id;
+}
+
+std::vector<ScannedSource::Opener> Borrowing(const std::vector<BatchSource*>& sources) {
+  std::vector<ScannedSource::Opener> openers;
+  openers.reserve(sources.size());
+  for (BatchSource* source : sources)
+    openers.emplace_back([source] { return std::make_unique<BorrowedSource>(*source); });
+  return openers;
 }
 
 }  // namespace
 
-ScannedSource::ScannedSource(std::vector<Type> types, Opener open) {
-  const std::lock_guard lock(registry.mutex);
-  id_ = ++registry.last_id;
-  registry.entries[id_] =
-      std::make_shared<Entry>(Entry{std::move(types), std::move(open), std::nullopt, id_});
-}
+ScannedSource::ScannedSource(std::vector<Type> types, Opener open)
+    : id_(Register(std::move(types), {std::move(open)})) {}
 
-ScannedSource::ScannedSource(BatchSource& source)
-    : ScannedSource(TypesOf(source.schema()),
-                    [&source] { return std::make_unique<BorrowedSource>(source); }) {}
+ScannedSource::ScannedSource(BatchSource& source) : ScannedSource(std::vector{&source}) {}
+
+ScannedSource::ScannedSource(const std::vector<BatchSource*>& parts)
+    : id_(Register(TypesOf(parts.front()->schema()), Borrowing(parts))) {}
 
 ScannedSource::~ScannedSource() {
   const std::shared_ptr<Entry> freed_unlocked = registry.Find(id_);
@@ -117,6 +196,7 @@ void RegisterScan(duckdb_connection connection) {
   duckdb_table_function_add_parameter(function.get(), ToLogicalType(TypeKind::kInt64).get());
   duckdb_table_function_set_bind(function.get(), Bind);
   duckdb_table_function_set_init(function.get(), Init);
+  duckdb_table_function_set_local_init(function.get(), InitThread);
   duckdb_table_function_set_function(function.get(), Produce);
   if (duckdb_register_table_function(connection, function.get()) != DuckDBSuccess)
     throw Internal("cannot register nq_scan");

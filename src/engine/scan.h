@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "engine/batch.h"
 
@@ -19,6 +20,9 @@ class ScannedSource {
   ScannedSource(std::vector<Type> types, Opener open);
   // For a statement that scans once. The source stays the caller's.
   explicit ScannedSource(BatchSource& source);
+  // The same for the rows of several sources, one after another. An INSERT with RowOrder::kBySource reads and
+  // stores them side by side, a thread for each, and still leaves them in that order.
+  explicit ScannedSource(const std::vector<BatchSource*>& parts);
   ~ScannedSource();
   ScannedSource(const ScannedSource&) = delete;
   ScannedSource& operator=(const ScannedSource&) = delete;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <deque>
+
 #include "base/json_fields.h"
 #include "catalog/partitioning.h"
 #include "sql/lowering/lowering.h"
@@ -94,10 +96,14 @@ Loaded Load(Scope& scope, Destination destination, transfer::ReadOptions options
                                    : transfer::InputFiles::Find(scope.services().store, options);
   transfer::FileSource files(std::move(input), std::move(options), scope.context().cancel, DefaultsOf(scope));
   if (properties) destination.properties = properties(files.schema());
-  MeasuredSource rows(files);
-  WriteRows(scope, transaction, destination, rows);
+  std::deque<MeasuredSource> measured;
+  std::vector<engine::BatchSource*> parts = files.Split();
+  for (engine::BatchSource*& part : parts) part = &measured.emplace_back(*part);
+  WriteRows(scope, transaction, destination, parts);
   transaction.Commit();
-  return {files.statistics(), rows.bytes()};
+  Loaded loaded{files.statistics(), 0};
+  for (const MeasuredSource& part : measured) loaded.logical_bytes += part.bytes();
+  return loaded;
 }
 
 }  // namespace nq::statements

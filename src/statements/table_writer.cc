@@ -116,17 +116,18 @@ void CheckPartitionCount(catalog::Transaction& transaction, const catalog::Table
 }
 
 int64_t InsertIntoPartition(catalog::Transaction& transaction, catalog::Table& table,
-                            const std::string& select, const std::string& id) {
+                            const std::string& select, const std::string& id, engine::RowOrder order) {
   const catalog::Partitioning partitioning = catalog::RequirePartitioning(table);
   const std::string condition = partitioning.ConditionSql(id);
   if (!partitioning.column)
-    return InsertRows(transaction, table, select,
-                      fmt::format("make_timestamp({})", partitioning.StartOf(id)));
+    return InsertRows(transaction, table, select, fmt::format("make_timestamp({})", partitioning.StartOf(id)),
+                      order);
   const std::string stray =
       engine::StringSql("Some rows belong to different partitions rather than destination partition " + id);
   return InsertRows(transaction, table,
                     fmt::format("FROM ({}) WHERE CASE WHEN {} THEN true ELSE {} END", select, condition,
-                                sql::Raise(stray, TypeKind::kBool)));
+                                sql::Raise(stray, TypeKind::kBool)),
+                    "", order);
 }
 
 Written Write(Scope& scope, catalog::Transaction& transaction, const Destination& destination,
@@ -142,9 +143,9 @@ Written Write(Scope& scope, catalog::Transaction& transaction, const Destination
   std::vector<std::string> columns = ReshapeColumns(rows.schema, table.schema, "incoming", &scope);
   for (size_t i = 0; i < columns.size(); ++i) columns[i] += " AS " + engine::ColumnName(i);
   const std::string select = fmt::format("SELECT {} FROM ({}) incoming", Join(columns, ", "), rows.sql);
-  const int64_t count = decorated.partition.empty()
-                            ? InsertRows(transaction, table, select)
-                            : InsertIntoPartition(transaction, table, select, decorated.partition);
+  const int64_t count = decorated.partition.empty() ? InsertRows(transaction, table, select, "", rows.order)
+                                                    : InsertIntoPartition(transaction, table, select,
+                                                                          decorated.partition, rows.order);
   return {catalog::UpdateTable(transaction, std::move(table)), count};
 }
 
@@ -157,14 +158,14 @@ std::string IngestionTimeSql(const catalog::Transaction& transaction, const cata
 }
 
 int64_t InsertRows(catalog::Transaction& transaction, catalog::Table& table, const std::string& select,
-                   const std::string& ingestion_time) {
+                   const std::string& ingestion_time, engine::RowOrder order) {
   std::vector<std::string> columns;
   for (const Field& field : table.schema)
     columns.push_back(sql::EnforceColumn(field, "given." + engine::ColumnName(columns.size())));
   if (catalog::HasIngestionTime(table))
     columns.push_back(ingestion_time.empty() ? IngestionTimeSql(transaction, table) : ingestion_time);
   const int64_t count =
-      catalog::AppendRows(transaction, table, Join(columns, ", "), fmt::format("({}) given", select));
+      catalog::AppendRows(transaction, table, Join(columns, ", "), fmt::format("({}) given", select), order);
   CheckPartitionCount(transaction, table, count);
   catalog::RemoveExpiredRows(transaction, table);
   return count;
@@ -187,8 +188,14 @@ Written WriteRows(Scope& scope, catalog::Transaction& transaction, const Destina
 
 Written WriteRows(Scope& scope, catalog::Transaction& transaction, const Destination& destination,
                   engine::BatchSource& source) {
-  const engine::ScannedSource scanned(source);
-  return WriteRows(scope, transaction, destination, {source.schema(), "FROM " + scanned.sql()},
+  return WriteRows(scope, transaction, destination, std::vector{&source});
+}
+
+Written WriteRows(Scope& scope, catalog::Transaction& transaction, const Destination& destination,
+                  const std::vector<engine::BatchSource*>& parts) {
+  const engine::ScannedSource scanned(parts);
+  const auto order = parts.size() > 1 ? engine::RowOrder::kBySource : engine::RowOrder::kByEngine;
+  return WriteRows(scope, transaction, destination, {parts.front()->schema(), "FROM " + scanned.sql(), order},
                    Writer::kLoad);
 }
 

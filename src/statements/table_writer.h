@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "catalog/catalog.h"
 #include "engine/batch.h"
@@ -17,6 +18,7 @@ class Scope;
 struct Rows {
   Schema schema;
   std::string sql;
+  engine::RowOrder order = engine::RowOrder::kByEngine;
 };
 
 // Who writes decides the words of an error, and whether a NULLABLE column may fill a REQUIRED one.
@@ -33,11 +35,15 @@ Written WriteRows(Scope& scope, catalog::Transaction& transaction, const Destina
                   const Rows& rows, Writer writer);
 Written WriteRows(Scope& scope, catalog::Transaction& transaction, const Destination& destination,
                   engine::BatchSource& source);
+// The rows of several sources with one schema, in that order, each read on a thread of its own.
+Written WriteRows(Scope& scope, catalog::Transaction& transaction, const Destination& destination,
+                  const std::vector<engine::BatchSource*>& parts);
 
 // For DML: adds rows that already have the table's columns, in order, and returns their number. The caller
 // stores the table. `ingestion_time` is engine SQL over given.c0, given.c1, ...; by default it is now.
 int64_t InsertRows(catalog::Transaction& transaction, catalog::Table& table, const std::string& select,
-                   const std::string& ingestion_time = "");
+                   const std::string& ingestion_time = "",
+                   engine::RowOrder order = engine::RowOrder::kByEngine);
 // The start of the current partition of a table that has ingestion time.
 std::string IngestionTimeSql(const catalog::Transaction& transaction, const catalog::Table& table);
 

@@ -6,6 +6,7 @@
 
 #include "base/limits.h"
 #include "base/ordered_pipeline.h"
+#include "transfer/formats/readers/file_parts.h"
 #include "transfer/formats/readers/format.h"
 #include "transfer/formats/readers/hive_partitions.h"
 #include "transfer/formats/readers/json_rows.h"
@@ -59,41 +60,68 @@ Error DataError(std::string_view message, const std::string& uri) {
           uri};
 }
 
-class FileSource::State {
- public:
-  State(InputFiles input, ReadOptions options, std::shared_ptr<CancelToken> cancel, DefaultValues defaults)
-      : input_(std::move(input)),
-        options_(std::move(options)),
-        cancel_(std::move(cancel)),
-        defaults_(std::move(defaults)),
-        partitions_(input_.files, options_) {
-    std::erase_if(options_.schema,
-                  [&](const Field& field) { return FindField(partitions_.keys(), field.name); });
-    format_ = FormatFor(input_, options_);
-    schema_ = format_->columns();
-    for (const Field& key : partitions_.keys()) {
-      if (FindField(schema_, key.name)) {
+// What the parts share.
+struct FileSource::State {
+  State(InputFiles files, ReadOptions read_options, std::shared_ptr<CancelToken> token, DefaultValues values)
+      : input(std::move(files)),
+        options(std::move(read_options)),
+        cancel(std::move(token)),
+        defaults(std::move(values)),
+        partitions(input.files, options) {
+    std::erase_if(options.schema,
+                  [&](const Field& field) { return FindField(partitions.keys(), field.name); });
+    format = FormatFor(input, options);
+    schema = format->columns();
+    for (const Field& key : partitions.keys()) {
+      if (FindField(schema, key.name)) {
         throw Invalid(fmt::format("The hive partition key '{}' is also a column of the files", key.name));
       }
-      schema_.push_back(key);
+      schema.push_back(key);
     }
-    ValidateTableSchema(schema_);
-    if (options_.with_file_name) schema_.push_back({.name = "_FILE_NAME"});
-    types_ = TypesOf(schema_);
-    statistics_.files = static_cast<int64_t>(input_.files.size());
-    for (const InputFile& file : input_.files) statistics_.file_bytes += file.size;
+    ValidateTableSchema(schema);
+    if (options.with_file_name) schema.push_back({.name = "_FILE_NAME"});
+    types = TypesOf(schema);
   }
 
-  const Schema& schema() const { return schema_; }
+  Block Decode(size_t file, const BlockTask& task) const {
+    Block block = InFile(input.files[file], task);
+    for (engine::Batch& batch : block.batches) FillFromPath(file, batch);
+    return block;
+  }
+
+  void FillFromPath(size_t file, engine::Batch& batch) const {
+    partitions.Fill(file, format->columns().size(), batch);
+    if (!options.with_file_name) return;
+    const auto uri = std::make_shared<const std::string>(RepairUtf8(input.files[file].uri));
+    batch.Keep(uri);
+    engine::VectorWriter names = batch.writer(schema.size() - 1);
+    for (size_t row = 0, rows = batch.rows(); row < rows; ++row) names.SetBorrowed(row, *uri);
+  }
+
+  InputFiles input;
+  ReadOptions options;
+  const std::shared_ptr<CancelToken> cancel;
+  const DefaultValues defaults;
+  const HivePartitions partitions;
+  std::unique_ptr<Format> format;
+  Schema schema;
+  std::vector<Type> types;
+};
+
+// The rows from one position up to another.
+class FileSource::Part final : public engine::BatchSource {
+ public:
+  // One part of several decodes on its reader's thread, as the others keep the other cores busy.
+  Part(const State& state, TaskPosition begin, TaskPosition end, bool alone)
+      : state_(state), begin_(begin), end_(end), alone_(alone), next_{begin.file, 0} {}
+
+  const Schema& schema() const override { return state_.schema; }
   const ReadStatistics& statistics() const { return statistics_; }
 
-  std::optional<engine::Batch> Next() {
+  std::optional<engine::Batch> Next() override {
     while (ready_.empty()) {
-      cancel_->Check();
-      while (!pipeline_.full() && StartTask()) {
-      }
-      if (pipeline_.empty() && resumed_.empty()) return std::nullopt;
-      Take((resumed_.empty() ? pipeline_ : resumed_).Pop());
+      state_.cancel->Check();
+      if (!(alone_ ? DecodeAhead() : DecodeHere())) return std::nullopt;
     }
     engine::Batch batch = std::move(ready_.front());
     ready_.pop_front();
@@ -106,46 +134,56 @@ class FileSource::State {
     Block block;
   };
 
-  // False once every file is read.
-  bool StartTask() {
-    for (; file_ < input_.files.size(); ++file_, cutter_ = nullptr) {
-      const InputFile& file = input_.files[file_];
+  // These three give nothing once the part is read.
+  BlockTask NextTask() {
+    while (next_ < end_) {
+      const InputFile& file = state_.input.files[next_.file];
       // Spark and Hadoop leave empty marker files beside their data.
-      if (file.size == 0 && input_.files.size() > 1) continue;
-      BlockTask task = InFile(file, [&] {
-        if (!cutter_) cutter_ = format_->Open(file, types_);
+      const bool marker = file.size == 0 && state_.input.files.size() > 1;
+      BlockTask task = marker ? nullptr : InFile(file, [&] {
+        if (!cutter_) cutter_ = state_.format->Open(file, state_.types);
         return cutter_();
       });
-      if (!task) continue;
-      Start(file_, std::move(task), pipeline_);
-      return true;
+      if (!task) {
+        next_ = {next_.file + 1, 0};
+        cutter_ = nullptr;
+      } else if (TaskPosition{next_.file, next_.task++} >= begin_) {
+        return task;
+      }
     }
-    return false;
+    return nullptr;
+  }
+
+  bool DecodeHere() {
+    const BlockTask task = rest_ ? std::move(rest_) : NextTask();
+    if (!task) return false;
+    Block block = state_.Decode(next_.file, task);
+    rest_ = std::move(block.rest);
+    Take(next_.file, block);
+    return true;
+  }
+
+  bool DecodeAhead() {
+    while (!pipeline_.full()) {
+      BlockTask task = NextTask();
+      if (!task) break;
+      Start(next_.file, std::move(task), pipeline_);
+    }
+    if (pipeline_.empty() && resumed_.empty()) return false;
+    auto [file, block] = (resumed_.empty() ? pipeline_ : resumed_).Pop();
+    if (block.rest) Start(file, std::move(block.rest), resumed_);
+    Take(file, block);
+    return true;
   }
 
   void Start(size_t file, BlockTask task, OrderedPipeline<Decoded>& pipeline) const {
-    pipeline.Push([this, file, task = std::move(task)] {
-      Decoded decoded{file, InFile(input_.files[file], task)};
-      for (engine::Batch& batch : decoded.block.batches) FillFromPath(file, batch);
-      return decoded;
-    });
+    pipeline.Push([this, file, task = std::move(task)] { return Decoded{file, state_.Decode(file, task)}; });
   }
 
-  void FillFromPath(size_t file, engine::Batch& batch) const {
-    partitions_.Fill(file, format_->columns().size(), batch);
-    if (!options_.with_file_name) return;
-    const auto uri = std::make_shared<const std::string>(RepairUtf8(input_.files[file].uri));
-    batch.Keep(uri);
-    engine::VectorWriter names = batch.writer(schema_.size() - 1);
-    for (size_t row = 0, rows = batch.rows(); row < rows; ++row) names.SetBorrowed(row, *uri);
-  }
-
-  void Take(Decoded decoded) {
-    Block& block = decoded.block;
-    const std::string& uri = input_.files[decoded.file].uri;
-    if (block.rest) Start(decoded.file, std::move(block.rest), resumed_);
-    if (defaults_ && !block.omitted.empty())
-      FillDefaults(schema_, block.omitted, defaults_, block.batches[0]);
+  void Take(size_t file, Block& block) {
+    const std::string& uri = state_.input.files[file].uri;
+    if (state_.defaults && !block.omitted.empty())
+      FillDefaults(state_.schema, block.omitted, state_.defaults, block.batches[0]);
     for (engine::Batch& batch : block.batches) {
       statistics_.rows += static_cast<int64_t>(batch.rows());
       if (batch.rows() > 0) ready_.push_back(std::move(batch));
@@ -154,23 +192,20 @@ class FileSource::State {
       if (statistics_.skipped.size() < limits::kListedBadRows) {
         statistics_.skipped.push_back(DataError(cause, uri));
       }
-      if (++statistics_.bad_rows > options_.max_bad_records) {
-        throw TooManyErrors(options_, statistics_, uri);
+      if (++statistics_.bad_rows > state_.options.max_bad_records) {
+        throw TooManyErrors(state_.options, statistics_, uri);
       }
     }
   }
 
-  const InputFiles input_;
-  ReadOptions options_;
-  const std::shared_ptr<CancelToken> cancel_;
-  const DefaultValues defaults_;
-  const HivePartitions partitions_;
-  std::unique_ptr<Format> format_;
-  Schema schema_;
-  std::vector<Type> types_;
+  const State& state_;
+  const TaskPosition begin_;
+  const TaskPosition end_;
+  const bool alone_;
+  TaskPosition next_;
   ReadStatistics statistics_;
-  size_t file_ = 0;
   BlockCutter cutter_;
+  BlockTask rest_;
   std::deque<engine::Batch> ready_;
   // Last, as their tasks use the members above.
   OrderedPipeline<Decoded> pipeline_;
@@ -180,14 +215,40 @@ class FileSource::State {
 FileSource::FileSource(InputFiles input, ReadOptions options, std::shared_ptr<CancelToken> cancel,
                        DefaultValues defaults)
     : state_(std::make_unique<State>(std::move(input), std::move(options), std::move(cancel),
-                                     std::move(defaults))) {}
+                                     std::move(defaults))) {
+  parts_.push_back(
+      std::make_unique<Part>(*state_, TaskPosition{}, TaskPosition{state_->input.files.size()}, true));
+}
 
 FileSource::~FileSource() = default;
 
-const Schema& FileSource::schema() const { return state_->schema(); }
+const Schema& FileSource::schema() const { return state_->schema; }
 
-std::optional<engine::Batch> FileSource::Next() { return state_->Next(); }
+std::optional<engine::Batch> FileSource::Next() { return parts_.front()->Next(); }
 
-const ReadStatistics& FileSource::statistics() const { return state_->statistics(); }
+std::vector<engine::BatchSource*> FileSource::Split() {
+  auto* const format = dynamic_cast<IndexedFormat*>(state_->format.get());
+  if (format == nullptr) return {this};
+  std::vector<TaskPosition> ends = CutIntoParts(state_->input.files, *format, WorkerCount());
+  if (ends.empty()) return {this};
+  format->ShortenTasks();
+  ends.push_back({state_->input.files.size()});
+  parts_.clear();
+  std::vector<engine::BatchSource*> parts;
+  for (TaskPosition begin; const TaskPosition& end : ends) {
+    parts.push_back(parts_.emplace_back(std::make_unique<Part>(*state_, begin, end, false)).get());
+    begin = end;
+  }
+  return parts;
+}
+
+ReadStatistics FileSource::statistics() const {
+  // Only a format that leaves out no row has several parts.
+  ReadStatistics all = parts_.front()->statistics();
+  for (size_t part = 1; part < parts_.size(); ++part) all.rows += parts_[part]->statistics().rows;
+  all.files = static_cast<int64_t>(state_->input.files.size());
+  for (const InputFile& file : state_->input.files) all.file_bytes += file.size;
+  return all;
+}
 
 }  // namespace nq::transfer

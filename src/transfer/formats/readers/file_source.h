@@ -36,11 +36,16 @@ class FileSource final : public engine::BatchSource {
 
   const Schema& schema() const override;
   std::optional<engine::Batch> Next() override;
-  const ReadStatistics& statistics() const;
+  // In place of Next(): the same rows in one or more consecutive parts, to be read on a thread each. They
+  // belong to this object.
+  std::vector<engine::BatchSource*> Split();
+  ReadStatistics statistics() const;
 
  private:
-  class State;
+  struct State;
+  class Part;
   std::unique_ptr<State> state_;
+  std::vector<std::unique_ptr<Part>> parts_;
 };
 
 }  // namespace nq::transfer

@@ -47,6 +47,15 @@ class Format {
   virtual BlockCutter Open(const InputFile& file, const std::vector<Type>& types) = 0;
 };
 
+// A format whose files list their tasks, so that reading can start at any: its cutters cost next to nothing.
+// It never leaves a row out, and several of its cutters may run at once.
+class IndexedFormat : public Format {
+ public:
+  virtual std::vector<int64_t> RowsOfTasks(const InputFile& file) const = 0;
+  // Makes tasks stop after each batch, which is then still in the processor's cache when it is stored.
+  virtual void ShortenTasks() = 0;
+};
+
 std::unique_ptr<Format> CsvFormat(const InputFiles& input, const ReadOptions& options);
 std::unique_ptr<Format> JsonFormat(const InputFiles& input, const ReadOptions& options);
 std::unique_ptr<Format> AvroFormat(const InputFiles& input, const ReadOptions& options);

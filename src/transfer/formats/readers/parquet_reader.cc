@@ -51,6 +51,7 @@ class ParquetFile {
 
   const arrow::FieldVector& fields() const { return fields_; }
   int groups() const { return metadata_->num_row_groups(); }
+  int64_t rows(int group) const { return metadata_->RowGroup(group)->num_rows(); }
   const parquet::SchemaDescriptor& schema() const { return *metadata_->schema(); }
 
   GroupDecoder OpenGroup(int group, const FlatColumns& columns, const std::vector<Type>& types) const {
@@ -64,7 +65,7 @@ class ParquetFile {
     const std::shared_ptr reader = NewReader();
     const std::shared_ptr arrays = CheckRead(kName, reader->GetRecordBatchReader({group}));
     return [reader, arrays, converter = std::move(converter), &types,
-            left = metadata_->RowGroup(group)->num_rows()](auto& batches) mutable -> size_t {
+            left = rows(group)](auto& batches) mutable -> size_t {
       const std::shared_ptr<arrow::RecordBatch> rows = CheckRead(kName, arrays->Next());
       if (rows == nullptr && left != 0)
         CheckRead(kName, arrow::Status::Invalid("A row group lacks some of its rows"));
@@ -135,7 +136,7 @@ class ParquetFile {
 struct GroupTask {
   Block operator()() const {
     Block block;
-    for (size_t bytes = 0; bytes < kTaskBytes;) {
+    for (size_t bytes = 0; bytes < max_bytes;) {
       const size_t more = Guarded([&] { return (*decode)(block.batches); });
       if (more == 0) return block;
       bytes += more;
@@ -145,9 +146,10 @@ struct GroupTask {
   }
 
   std::shared_ptr<GroupDecoder> decode;
+  size_t max_bytes;
 };
 
-class Parquet final : public Format {
+class Parquet final : public IndexedFormat {
  public:
   Parquet(const InputFiles& input, const ReadOptions& options)
       : options_(options), columns_(ColumnsToRead(options, [&] {
@@ -157,18 +159,28 @@ class Parquet final : public Format {
 
   const Schema& columns() const override { return columns_; }
 
+  void ShortenTasks() override { task_bytes_ = 1; }
+
+  std::vector<int64_t> RowsOfTasks(const InputFile& file) const override {
+    const ParquetFile parquet(file, options_);
+    std::vector<int64_t> rows(parquet.groups());
+    for (int group = 0; group < parquet.groups(); ++group)
+      rows[group] = Guarded([&] { return parquet.rows(group); });
+    return rows;
+  }
+
   BlockCutter Open(const InputFile& file, const std::vector<Type>& types) override {
     const auto parquet = std::make_shared<const ParquetFile>(file, options_);
     const auto flat = FlatColumns::Plan(parquet->schema(), parquet->fields(), columns_, options_);
     const auto converter =
         flat ? nullptr : std::make_shared<const ArrowConverter>(parquet->fields(), columns_, options_);
-    return [parquet, flat, converter, &types, next_group = 0]() mutable -> BlockTask {
+    return [this, parquet, flat, converter, &types, next_group = 0]() mutable -> BlockTask {
       if (next_group == parquet->groups()) return {};
-      return [parquet, flat, converter, &types, group = next_group++] {
+      return [this, parquet, flat, converter, &types, group = next_group++] {
         GroupDecoder decode = Guarded([&] {
           return flat ? parquet->OpenGroup(group, *flat, types) : parquet->OpenGroup(group, converter, types);
         });
-        return GroupTask{std::make_shared<GroupDecoder>(std::move(decode))}();
+        return GroupTask{std::make_shared<GroupDecoder>(std::move(decode)), task_bytes_}();
       };
     };
   }
@@ -176,6 +188,7 @@ class Parquet final : public Format {
  private:
   const ReadOptions& options_;
   const Schema columns_;
+  size_t task_bytes_ = kTaskBytes;
 };
 
 }  // namespace
