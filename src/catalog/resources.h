@@ -61,6 +61,20 @@ class PhysicalTable {
   };
   Sizes& sizes() const { return sizes_; }
 
+  // Where the rows that were last paged through lie: those that `rows` selects, in stretches of row ids.
+  struct Stretch {
+    int64_t first_id;
+    int64_t last_id;
+    int64_t begin;  // the positions of its rows among those selected
+    int64_t end;
+  };
+  struct Paging {
+    std::mutex mutex;
+    std::string rows;
+    std::shared_ptr<const std::vector<Stretch>> stretches;
+  };
+  Paging& paging() const { return paging_; }
+
   // The open transaction that has removed rows. Guarded by the table's lock.
   std::weak_ptr<const int64_t>& claim() const { return claim_; }
 
@@ -69,6 +83,7 @@ class PhysicalTable {
   int64_t id_;
   std::shared_ptr<Reaper> reaper_;
   mutable Sizes sizes_;
+  mutable Paging paging_;
 };
 
 enum class TableKind { kTable, kView, kMaterializedView, kExternal, kSnapshot };

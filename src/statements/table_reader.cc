@@ -5,13 +5,13 @@
 #include <algorithm>
 
 #include "catalog/partitioning.h"
-#include "catalog/rows.h"
 #include "engine/sql_text.h"
 #include "engine/stored_rows.h"
 #include "sql/lowering/lowering.h"
 #include "sql/parser/parser.h"
 #include "statements/partition_summary.h"
 #include "statements/row_policies.h"
+#include "statements/row_positions.h"
 #include "statements/scope.h"
 #include "statements/stored_tables.h"
 
@@ -40,18 +40,26 @@ catalog::TablePtr StoredTable(Scope& scope, const catalog::TableName& name) {
 
 sql::NamePath PathOf(const catalog::TableName& name) { return {name.project, name.dataset, name.table}; }
 
-// Finds the page by its row ids, so that the rows before it cost next to nothing.
-std::string PageSql(Scope& scope, const catalog::Table& table, int64_t first, int64_t count) {
-  const std::string rows = catalog::LiveRows(table);
-  const std::string all = fmt::format("SELECT {} FROM {}", engine::ColumnList(table.schema.size()), rows);
-  if (first == 0) return count >= table.num_rows ? all : fmt::format("{} LIMIT {}", all, count);
-  const auto ids = scope
-                       .Fetch(fmt::format("SELECT coalesce(min(id), 0), coalesce(max(id), -1) FROM (SELECT "
-                                          "rowid AS id FROM {} LIMIT {} OFFSET {})",
-                                          rows, std::min(count, table.num_rows), first),
-                              {TypeKind::kInt64, TypeKind::kInt64})
-                       .at(0);
-  return fmt::format("{} AND rowid BETWEEN {} AND {}", all, ids[0].int64(), ids[1].int64());
+TablePage PageOf(Scope& scope, const TableVersion& version, int64_t first, int64_t count) {
+  const catalog::Table& table = *version.table;
+  const std::string all =
+      fmt::format("SELECT {} FROM {}", engine::ColumnList(table.schema.size()), version.LiveRows());
+  const auto partitioning = catalog::Partitioning::Of(table);
+  const bool counted = version.partition.empty() && !(partitioning && partitioning->expiration_ms > 0);
+  if (counted && (first >= table.num_rows || count == 0))
+    return {table.num_rows, std::make_unique<NoRows>(table.schema)};
+  if (counted && first == 0) {
+    return {
+        table.num_rows,
+        scope.Stream(count >= table.num_rows ? all : fmt::format("{} LIMIT {}", all, count), table.schema)};
+  }
+  const RowPositions positions(scope, version);
+  const int64_t total = positions.count();
+  if (first >= total || count == 0) return {total, std::make_unique<NoRows>(table.schema)};
+  const int64_t last = first + std::min(count, total - first) - 1;
+  const std::string page =
+      fmt::format("{} AND rowid BETWEEN {} AND {}", all, positions.IdAt(first), positions.IdAt(last));
+  return {total, scope.Stream(page, table.schema)};
 }
 
 }  // namespace
@@ -69,16 +77,13 @@ TablePage ReadTable(Scope& scope, const catalog::TableName& name, int64_t first,
   const catalog::TablePtr table = StoredTable(scope, name);
   if (table->result) return {table->num_rows, table->result->Read(first, count)};
   if (table->schema.empty()) return {0, std::make_unique<NoRows>(Schema())};
-  const auto partitioning = catalog::Partitioning::Of(*table);
-  const bool whole = RowFilter(scope.context().caller, *table).empty() &&
-                     catalog::Decorated(name).partition.empty() &&
-                     !(partitioning && partitioning->expiration_ms > 0);
-  const std::string visible = whole ? "" : ScanTable(scope, name).rows.sql;
-  const int64_t total = whole ? table->num_rows : scope.FetchCount("(" + visible + ")");
+  if (RowFilter(scope.context().caller, *table).empty())
+    return PageOf(scope, {table, catalog::Decorated(name).partition}, first, count);
+  // What a policy lets through may change while the table does not, so each page counts from the start.
+  const std::string visible = ScanTable(scope, name).rows.sql;
+  const int64_t total = scope.FetchCount("(" + visible + ")");
   if (first >= total || count == 0) return {total, std::make_unique<NoRows>(table->schema)};
-  const std::string sql =
-      whole ? PageSql(scope, *table, first, count)
-            : fmt::format("FROM ({}) LIMIT {} OFFSET {}", visible, std::min(count, total), first);
+  const std::string sql = fmt::format("FROM ({}) LIMIT {} OFFSET {}", visible, std::min(count, total), first);
   return {total, scope.Stream(sql, table->schema)};
 }
 

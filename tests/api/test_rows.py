@@ -1,3 +1,4 @@
+import random
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
@@ -68,6 +69,33 @@ def test_parallel_pages_cover_a_large_result_once(server, client, dataset, store
         [str(n), "x" * (n % 90) if n % 3 else None, [{"v": str(i + 1)} for i in range(n % 4)]]
         for n in range(count, 0, -1)
     ]
+
+
+def test_a_page_starts_at_its_index_whatever_rows_have_come_and_gone(server, dataset):
+    chance = random.Random(1)
+
+    def check(name, expected):
+        for first in [0, 65_535, len(expected) - 2, len(expected), *chance.sample(range(len(expected)), 8)]:
+            page = server.call(
+                "GET", f"datasets/{dataset}/tables/{name}/data?startIndex={first}&maxResults=5"
+            )
+            assert [int(row["f"][0]["v"]) for row in page.get("rows", [])] == expected[first : first + 5]
+            assert page["totalRows"] == str(len(expected))
+
+    def numbers(start, stop):
+        return f"SELECT n, DATE '2024-01-01' + MOD(n, 2) AS day FROM UNNEST(GENERATE_ARRAY({start}, {stop - 1})) n"
+
+    server.query(f"CREATE TABLE t PARTITION BY day AS {numbers(0, 200_000)} ORDER BY n", dataset)
+    rows = list(range(200_000))
+    check("t", rows)
+    server.query("DELETE t WHERE n BETWEEN 65000 AND 132000 OR (n < 9000 AND MOD(n, 7) = 0)", dataset)
+    rows = [n for n in rows if not (65_000 <= n <= 132_000 or (n < 9000 and n % 7 == 0))]
+    check("t", rows)
+    server.query(f"BEGIN TRANSACTION; INSERT t {numbers(0, 50)}; ROLLBACK TRANSACTION", dataset)
+    server.query(f"INSERT t {numbers(200_000, 200_100)} ORDER BY n", dataset)
+    rows += range(200_000, 200_100)
+    check("t", rows)
+    check("t$20240102", [n for n in rows if n % 2 == 1])
 
 
 def test_a_page_is_cut_by_size(server):
