@@ -167,14 +167,15 @@ class Workloads:
             reset=drop,
         )
 
-    def read_pages(self) -> list[bytes]:
-        pages: list[bytes] = []
+    def count_paged_rows(self) -> int:
+        rows = 0
         token: str | None = ""
         while token is not None:
-            pages.append(self.server.send("GET", f"datasets/b/tables/trips/data?maxResults=50000{token}"))
-            found = re.search(rb'"pageToken":"([^"]+)"', pages[-1])
+            page = self.server.send("GET", f"datasets/b/tables/trips/data?maxResults=50000{token}")
+            rows += page.count(b'{"f":')
+            found = re.search(rb'"pageToken":"([^"]+)"', page)
             token = f"&pageToken={found[1].decode()}" if found else None
-        return pages
+        return rows
 
     def count_arrow_rows(self) -> int:
         with grpc.insecure_channel(
@@ -201,8 +202,8 @@ class Workloads:
         cells = ", ".join(f"{{v: CAST({name} AS TEXT)}}" for name in PLAIN_TYPES)
         yield Workload(
             "REST pages",
-            self.read_pages,
-            lambda pages: sum(page.count(b'{"f":') for page in pages) == self.rows,
+            self.count_paged_rows,
+            lambda rows: rows == self.rows,
             self.alone(f"COPY (SELECT [{cells}] AS f FROM b.trips) TO '{self.bucket}/floor.json'"),
         )
         yield Workload(
