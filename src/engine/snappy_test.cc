@@ -33,7 +33,7 @@ std::optional<std::string> Unpacked(const std::string& packed, bool replaced) {
 }
 
 TEST(ReplacedSnappy, AgreesWithTheOriginalOnSoundAndDamagedInput) {
-  std::mt19937 chance(1);
+  std::mt19937 chance(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat
   for (int round = 0; round < 2000; ++round) {
     const std::string text = Repetitive(chance);
     std::string packed;
