@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.28)
+cmake_minimum_required(VERSION 4.0)
 project(nearquery VERSION 0.1.0 LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -18,6 +18,7 @@ if(SANITIZE)
 endif()
 
 include(cmake/Dependencies.cmake)
+include(cmake/Batches.cmake)
 include(cmake/Embed.cmake)
 include(cmake/Layers.cmake)
 
@@ -45,8 +46,10 @@ embed(nq_cli ClientSetUps src/cli/connect)
 
 file(CREATE_LINK ${ZONEINFO_DIR} ${PROJECT_BINARY_DIR}/zoneinfo SYMBOLIC) # the program looks beside itself
 set_source_files_properties(src/cli/flags.cc PROPERTIES COMPILE_DEFINITIONS VERSION="${PROJECT_VERSION}"
-                            COMPILE_OPTIONS -O0)
-set_source_files_properties(src/api/rest/row_encoder.cc PROPERTIES COMPILE_OPTIONS -O2)
+                            COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(src/api/rest/row_encoder.cc PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
+# It sets httplib's options, and takes as long as a batch.
+set_source_files_properties(src/api/server.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 layered_executable(nearquery src/cli/main.cc)
 if(NOT SANITIZE) # which has an allocator of its own
@@ -57,7 +60,7 @@ endif()
 layered_executable(nearquery_tests ${UNIT_TESTS} tests/fuzz/inputs_test.cc tests/fuzz/targets.cc)
 include(cmake/GrpcModule.cmake)
 include(cmake/S2Module.cmake)
-target_compile_options(nearquery_tests PRIVATE -O0)
+compile_quickly(nearquery_tests -O0 OWN_HEADERS)
 target_link_libraries(nearquery_tests PRIVATE GTest::gtest_main GTest::gmock absl::crc32c Snappy::snappy)
 if(SANITIZE)
   layered_executable(nearquery_fuzzer tests/fuzz/fuzzer.cc tests/fuzz/targets.cc)

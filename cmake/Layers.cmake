@@ -22,7 +22,11 @@ function(layer folder)
   target_include_directories(${target} PUBLIC src)
   target_link_libraries(${target} PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS}
                         PRIVATE ${LAYER_USES})
-  target_compile_options(${target} PRIVATE $<IF:$<BOOL:${LAYER_COLD}>,-O1,-O2>)
+  if(LAYER_COLD)
+    compile_quickly(${target} -O1)
+  else()
+    compile_quickly(${target} -O2)
+  endif()
   set(LAYER_TARGETS ${LAYER_TARGETS} ${target} PARENT_SCOPE)
 endfunction()
 

@@ -79,6 +79,7 @@ use_build_environment() {
   duckdb_dir=$cache/duckdb-$(digest <<<"$duckdb_library $duckdb_header")
   install_once "$duckdb_dir" fetch_duckdb
   export CCACHE_DIR=${CCACHE_DIR:-$cache/ccache} CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
+  export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime # for precompiled headers
 }
 
 create_python_environment() {

@@ -12,7 +12,7 @@
 namespace nq::geo {
 namespace {
 
-constexpr std::array<std::string_view, 7> kNames = {
+constexpr std::array<std::string_view, 7> kGeoJsonTypes = {
     "Point", "LineString", "Polygon", "MultiPoint", "MultiLineString", "MultiPolygon", "GeometryCollection"};
 
 Point ReadPoint(const Json& position) {
@@ -42,9 +42,9 @@ Shape ReadCoordinates(ShapeKind kind, const Json& coordinates) {
 Shape ReadGeometry(const Json& json, int depth) {
   CheckDepth(depth);
   const std::string name = RequireString(json, "type");
-  const auto* found = std::find(kNames.begin(), kNames.end(), name);
-  if (found == kNames.end()) throw Invalid("'" + name + "' is not a type of geometry");
-  const auto kind = static_cast<ShapeKind>(found - kNames.begin() + 1);
+  const auto* found = std::find(kGeoJsonTypes.begin(), kGeoJsonTypes.end(), name);
+  if (found == kGeoJsonTypes.end()) throw Invalid("'" + name + "' is not a type of geometry");
+  const auto kind = static_cast<ShapeKind>(found - kGeoJsonTypes.begin() + 1);
   if (kind != ShapeKind::kCollection) return ReadCoordinates(kind, json.value("coordinates", Json()));
   Shape shape;
   for (const Json& item : ArrayOrEmpty(json, "geometries")) {
@@ -68,7 +68,7 @@ std::string CoordinatesText(const Shape& shape) {
 }
 
 std::string GeometryText(const Shape& shape) {
-  const std::string_view name = kNames.at(static_cast<size_t>(shape.kind) - 1);
+  const std::string_view name = kGeoJsonTypes.at(static_cast<size_t>(shape.kind) - 1);
   if (shape.kind != ShapeKind::kCollection) {
     return fmt::format(R"({{ "type": "{}", "coordinates": {} }})", name, CoordinatesText(shape));
   }

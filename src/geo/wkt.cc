@@ -11,7 +11,7 @@
 namespace nq::geo {
 namespace {
 
-constexpr std::array<std::string_view, 7> kNames = {
+constexpr std::array<std::string_view, 7> kWktTypes = {
     "POINT", "LINESTRING", "POLYGON", "MULTIPOINT", "MULTILINESTRING", "MULTIPOLYGON", "GEOMETRYCOLLECTION"};
 
 class WktReader {
@@ -58,8 +58,8 @@ class WktReader {
   Shape ReadTagged(int depth) {
     CheckDepth(depth);
     if (Accept("FULLGLOBE")) return {ShapeKind::kPolygon, {}, {{ShapeKind::kLine}}};
-    for (size_t i = 0; i < kNames.size(); ++i) {
-      if (Accept(kNames[i])) return ReadBody(static_cast<ShapeKind>(i + 1), depth);
+    for (size_t i = 0; i < kWktTypes.size(); ++i) {
+      if (Accept(kWktTypes[i])) return ReadBody(static_cast<ShapeKind>(i + 1), depth);
     }
     throw Expected("a geometry type");
   }
@@ -117,7 +117,7 @@ Shape FromWkt(std::string_view wkt) { return WktReader(wkt).ReadAll(); }
 
 std::string ToWkt(const Shape& shape) {
   if (CountVertices(shape) == 0) return IsEmpty(shape) ? "GEOMETRYCOLLECTION EMPTY" : "FULLGLOBE";
-  return std::string(kNames.at(static_cast<size_t>(shape.kind) - 1)) + BodyText(shape);
+  return std::string(kWktTypes.at(static_cast<size_t>(shape.kind) - 1)) + BodyText(shape);
 }
 
 }  // namespace nq::geo

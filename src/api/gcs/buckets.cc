@@ -6,7 +6,7 @@
 #include "base/json_fields.h"
 #include "base/text.h"
 
-namespace nq::api::gcs {
+namespace nq::api::gcs::buckets_routes {
 namespace {
 
 const std::vector<std::string> kSettable = {
@@ -104,4 +104,4 @@ const RouteSet kRoutes([](Router& router) {
 });
 
 }  // namespace
-}  // namespace nq::api::gcs
+}  // namespace nq::api::gcs::buckets_routes

@@ -9,7 +9,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 
-namespace nq::api::gcs {
+namespace nq::api::gcs::objects_routes {
 namespace {
 
 constexpr int64_t kPageEntries = 1'000;
@@ -216,4 +216,4 @@ const RouteSet kRoutes([](Router& router) {
 });
 
 }  // namespace
-}  // namespace nq::api::gcs
+}  // namespace nq::api::gcs::objects_routes

@@ -82,7 +82,7 @@ void SetRows(const WireFormat& format, transfer::SerializedRows rows, v1::ReadRo
   }
 }
 
-std::string StreamName(const std::string& session, Positions stream) {
+std::string NameOfStream(const std::string& session, Positions stream) {
   return fmt::format("{}/streams/{}-{}", session, stream.begin, stream.end);
 }
 
@@ -144,8 +144,8 @@ class ReadService final : public v1::BigQueryRead::Service {
       if (end - begin < 2) return;
       const int64_t middle = std::clamp(
           begin + static_cast<int64_t>(static_cast<double>(end - begin) * fraction), begin + 1, end - 1);
-      reply->mutable_primary_stream()->set_name(StreamName(stream.session_name, {begin, middle}));
-      reply->mutable_remainder_stream()->set_name(StreamName(stream.session_name, {middle, end}));
+      reply->mutable_primary_stream()->set_name(NameOfStream(stream.session_name, {begin, middle}));
+      reply->mutable_remainder_stream()->set_name(NameOfStream(stream.session_name, {middle, end}));
     });
   }
 
@@ -178,7 +178,7 @@ class ReadService final : public v1::BigQueryRead::Service {
     SetSchema(session->serializer(), reply);
     reply.clear_streams();
     for (const Positions stream : session->Divide(preferred_min, max))
-      reply.add_streams()->set_name(StreamName(reply.name(), stream));
+      reply.add_streams()->set_name(NameOfStream(reply.name(), stream));
     Log(reply);
   }
 

@@ -14,7 +14,7 @@
 #include "statements/iam.h"
 #include "statements/services.h"
 
-namespace nq::api {
+namespace nq::api::connections_routes {
 namespace {
 
 using catalog::Connection;
@@ -192,4 +192,4 @@ const RouteSet kRoutes([](Router& router) {
 });
 
 }  // namespace
-}  // namespace nq::api
+}  // namespace nq::api::connections_routes

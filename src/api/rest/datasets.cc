@@ -10,7 +10,7 @@
 #include "catalog/operations.h"
 #include "catalog/properties.h"
 
-namespace nq::api {
+namespace nq::api::datasets_routes {
 namespace {
 
 const std::vector<std::string> kSettable = {"friendlyName",
@@ -138,4 +138,4 @@ const RouteSet routes([](Router& router) {
 });
 
 }  // namespace
-}  // namespace nq::api
+}  // namespace nq::api::datasets_routes

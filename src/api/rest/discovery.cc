@@ -9,7 +9,7 @@
 #include "base/json_fields.h"
 #include "base/text.h"
 
-namespace nq::api {
+namespace nq::api::discovery_routes {
 namespace {
 
 struct Api {
@@ -170,4 +170,4 @@ const RouteSet kRoutes([](Router& router) {
 });
 
 }  // namespace
-}  // namespace nq::api
+}  // namespace nq::api::discovery_routes

@@ -4,7 +4,7 @@
 #include "api/router.h"
 #include "base/json_fields.h"
 
-namespace nq::api {
+namespace nq::api::insert_all_routes {
 namespace {
 
 Response InsertAll(const Request& request, Backend& backend, statements::RecentInsertIds& recent) {
@@ -29,4 +29,4 @@ const RouteSet kRoutes([](Router& router) {
 });
 
 }  // namespace
-}  // namespace nq::api
+}  // namespace nq::api::insert_all_routes

@@ -3,7 +3,7 @@
 #include "base/json_fields.h"
 #include "jobs/queue.h"
 
-namespace nq::api {
+namespace nq::api::job_uploads_routes {
 namespace {
 
 Response StartLoad(const Upload& upload, Backend& backend) {
@@ -20,4 +20,4 @@ const RouteSet kRoutes([](Router& router) {
 });
 
 }  // namespace
-}  // namespace nq::api
+}  // namespace nq::api::job_uploads_routes

@@ -24,6 +24,7 @@ jobs::JobPtr JobFrom(const Request& request, Backend& backend) {
                           request.Query("location").value_or(""));
 }
 
+namespace jobs_routes {
 namespace {
 
 Response InsertJob(const Request& request, Backend& backend) {
@@ -109,4 +110,5 @@ const RouteSet routes([](Router& router) {
 });
 
 }  // namespace
+}  // namespace jobs_routes
 }  // namespace nq::api

@@ -5,7 +5,7 @@
 #include "base/json_fields.h"
 #include "catalog/catalog.h"
 
-namespace nq::api {
+namespace nq::api::projects_routes {
 namespace {
 
 // Twelve digits that stay the same for a project.
@@ -46,4 +46,4 @@ const RouteSet routes([](Router& router) {
 });
 
 }  // namespace
-}  // namespace nq::api
+}  // namespace nq::api::projects_routes

@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "jobs/queue.h"
 
-namespace nq::api {
+namespace nq::api::queries_routes {
 namespace {
 
 std::chrono::milliseconds WaitFrom(std::optional<int64_t> timeout_ms) {
@@ -100,4 +100,4 @@ const RouteSet routes([](Router& router) {
 });
 
 }  // namespace
-}  // namespace nq::api
+}  // namespace nq::api::queries_routes

@@ -7,7 +7,7 @@
 #include "base/json_fields.h"
 #include "base/text.h"
 
-namespace nq::api {
+namespace nq::api::routines_routes {
 namespace {
 
 const std::string kRoutinePath = kDatasetPath + "/routines/{routine}";
@@ -122,4 +122,4 @@ const RouteSet routes([](Router& router) {
 });
 
 }  // namespace
-}  // namespace nq::api
+}  // namespace nq::api::routines_routes

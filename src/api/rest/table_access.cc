@@ -8,7 +8,7 @@
 #include "types/text_form.h"
 
 // A table's row access policies and its IAM policy.
-namespace nq::api {
+namespace nq::api::table_access_routes {
 namespace {
 
 using statements::RowPolicy;
@@ -137,4 +137,4 @@ const RouteSet routes([](Router& router) {
 });
 
 }  // namespace
-}  // namespace nq::api
+}  // namespace nq::api::table_access_routes

@@ -3,7 +3,7 @@
 #include "api/router.h"
 #include "base/json_fields.h"
 
-namespace nq::api {
+namespace nq::api::tabledata_routes {
 namespace {
 
 Response ListRows(const Request& request, Backend& backend) {
@@ -15,4 +15,4 @@ Response ListRows(const Request& request, Backend& backend) {
 const RouteSet routes([](Router& router) { router.Add("GET", kTablePath + "/data", ListRows); });
 
 }  // namespace
-}  // namespace nq::api
+}  // namespace nq::api::tabledata_routes

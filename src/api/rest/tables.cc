@@ -13,7 +13,7 @@
 #include "statements/table_definition.h"
 #include "statements/table_writer.h"
 
-namespace nq::api {
+namespace nq::api::tables_routes {
 namespace {
 
 const std::vector<std::string> kSettable = {"friendlyName",
@@ -174,4 +174,4 @@ const RouteSet routes([](Router& router) {
 });
 
 }  // namespace
-}  // namespace nq::api
+}  // namespace nq::api::tables_routes

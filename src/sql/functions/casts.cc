@@ -158,14 +158,14 @@ void DeclareZoneCasts() {
           true);
 }
 
-void Declare() {
+void DeclareCasts() {
   DeclareTextCasts();
   DeclareNumberCasts();
   DeclareZoneCasts();
   for (const TypeKind element : {kDate, kDatetime, kTimestamp}) DeclareRangeCasts(Type::Range(element));
 }
 
-const Family family("conversion", Declare);
+const Family cast_family("conversion", DeclareCasts);
 
 std::string CastWithFormat(const Argument& value, const Type& to, const Context& context,
                            const CastOptions& options, const Argument& zone) {

@@ -45,7 +45,7 @@ BigNumeric FitBigNumeric(BigNumeric value, int64_t precision, int64_t scale, boo
 std::optional<Kernel> fit_numeric;
 std::optional<Kernel> fit_big_numeric;
 
-const Family family("columns", [] {
+const Family column_rule_family("columns", [] {
   fit_numeric =
       Kernel("fit_numeric", {kNumeric, kInt64, kInt64, kBool, kString}, kNumeric, EachRow(FitNumeric));
   fit_big_numeric = Kernel("fit_bignumeric", {kBigNumeric, kInt64, kInt64, kBool, kString}, kBigNumeric,

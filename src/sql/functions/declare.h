@@ -10,7 +10,7 @@
 #include "sql/functions/operator_names.h"
 #include "sql/functions/row_kernel.h"
 
-// How a file in families/ declares its functions:
+// How a file in families/ declares its functions, in a namespace of its own such as nq::sql::bits_family:
 //
 //   void Declare() {
 //     Scalar("STARTS_WITH").Takes({kString, kString}, kBool).Native("starts_with($1, $2)")

@@ -11,7 +11,7 @@ namespace {
 using Bound = tree::Frame::Bound;
 
 // More rows than any partition has, and safe in the engine's arithmetic.
-constexpr int64_t kManyRows = int64_t{1} << 50;
+constexpr int64_t kManyFrameRows = int64_t{1} << 50;
 
 bool HasOffset(const Bound& bound) {
   return bound.kind == Bound::kPreceding || bound.kind == Bound::kFollowing;
@@ -36,7 +36,7 @@ std::string BoundSql(const Bound& bound, const std::string& offset) {
 
 std::string OffsetSql(const Bound& bound, bool is_range) {
   if (!HasOffset(bound)) return "";
-  if (!is_range) return std::to_string(std::min(bound.offset.int64(), kManyRows));
+  if (!is_range) return std::to_string(std::min(bound.offset.int64(), kManyFrameRows));
   return engine::LiteralSql(bound.offset) + (bound.offset.type().is(TypeKind::kInt64) ? "::HUGEINT" : "");
 }
 

@@ -78,7 +78,7 @@ FromPtr ParseCallItem(TokenCursor& in, ast::Path path) {
   return item;
 }
 
-FromPtr ParsePrimary(TokenCursor& in) {
+FromPtr ParsePrimaryItem(TokenCursor& in) {
   auto item = Begin(in, FromItem::kPath);
   if (in.Peek().opens_query) {
     item->kind = FromItem::kQuery;
@@ -183,7 +183,7 @@ FromPtr ParseTableFunction(TokenCursor& in) { return ParseCallItem(in, ParsePath
 
 FromPtr ParseFromItem(TokenCursor& in) {
   TokenCursor::Nesting nesting(in);
-  FromPtr item = ParsePrimary(in);
+  FromPtr item = ParsePrimaryItem(in);
   for (; AtTableOperator(in); nesting.Deepen()) item = ParseTableOperator(in, std::move(item));
   return item;
 }

@@ -5,7 +5,7 @@
 #include "sql/functions/coercion.h"
 #include "sql/functions/declare.h"
 
-namespace nq::sql {
+namespace nq::sql::aggregates_family {
 namespace {
 
 Call WithoutDistinct(const Call& call) {
@@ -113,4 +113,4 @@ void Declare() {
 const Family family("aggregate", Declare);
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::aggregates_family

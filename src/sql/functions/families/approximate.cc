@@ -10,7 +10,7 @@
 #include "sql/functions/decimal_math.h"
 #include "sql/functions/declare.h"
 
-namespace nq::sql {
+namespace nq::sql::approximate_family {
 namespace {
 
 using Arguments = std::vector<Argument>;
@@ -156,4 +156,4 @@ void Declare() {
 const Family family("approximate aggregate", Declare);
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::approximate_family

@@ -7,7 +7,7 @@
 #include "sql/functions/decimal_math.h"
 #include "sql/functions/declare.h"
 
-namespace nq::sql {
+namespace nq::sql::arithmetic_family {
 namespace {
 
 template <char kOperator>
@@ -154,4 +154,4 @@ void Declare() {
 const Family family("mathematical", Declare);
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::arithmetic_family

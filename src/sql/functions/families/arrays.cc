@@ -9,7 +9,7 @@
 #include "sql/functions/coercion.h"
 #include "sql/functions/declare.h"
 
-namespace nq::sql {
+namespace nq::sql::arrays_family {
 namespace {
 
 using Arguments = std::vector<Argument>;
@@ -105,4 +105,4 @@ void Declare() {
 const Family family("array", Declare);
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::arrays_family

@@ -4,7 +4,7 @@
 
 #include "sql/functions/declare.h"
 
-namespace nq::sql {
+namespace nq::sql::bits_family {
 namespace {
 
 using Bytes = std::string_view;
@@ -88,4 +88,4 @@ void Declare() {
 const Family family("bit", Declare);
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::bits_family

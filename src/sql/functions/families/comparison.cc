@@ -9,7 +9,7 @@
 #include "sql/functions/coercion.h"
 #include "sql/functions/declare.h"
 
-namespace nq::sql {
+namespace nq::sql::comparison_family {
 namespace {
 
 using Arguments = std::vector<Argument>;
@@ -209,4 +209,4 @@ void Declare() {
 const Family family("mathematical", Declare);
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::comparison_family

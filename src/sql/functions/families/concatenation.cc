@@ -11,7 +11,7 @@
 #include "sql/functions/expressions.h"
 #include "sql/functions/operator_names.h"
 
-namespace nq::sql {
+namespace nq::sql::concatenation_family {
 namespace {
 
 using Arguments = std::vector<Argument>;
@@ -99,4 +99,4 @@ const Family arrays("array", [] {
 });
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::concatenation_family

@@ -6,7 +6,7 @@
 #include "sql/functions/checks.h"
 #include "sql/functions/declare.h"
 
-namespace nq::sql {
+namespace nq::sql::conditional_family {
 namespace {
 
 using Arguments = std::vector<Argument>;
@@ -78,4 +78,4 @@ void Declare() {
 const Family family("conditional", Declare);
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::conditional_family

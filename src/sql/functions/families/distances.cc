@@ -5,7 +5,7 @@
 #include "sql/functions/columns.h"
 #include "sql/functions/declare.h"
 
-namespace nq::sql {
+namespace nq::sql::distances_family {
 namespace {
 
 using Vector = List<double>;
@@ -111,4 +111,4 @@ void Declare() {
 const Family family("mathematical", Declare);
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::distances_family

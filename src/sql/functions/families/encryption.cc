@@ -3,7 +3,7 @@
 #include "sql/functions/crypto/ciphers.h"
 #include "sql/functions/declare.h"
 
-namespace nq::sql {
+namespace nq::sql::encryption_family {
 namespace {
 
 using crypto::Cipher;
@@ -99,4 +99,4 @@ void Declare() {
 const Family family("encryption", Declare);
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::encryption_family

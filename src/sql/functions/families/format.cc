@@ -5,7 +5,7 @@
 #include "sql/functions/text/number_format.h"
 #include "sql/functions/text/printf.h"
 
-namespace nq::sql {
+namespace nq::sql::format_family {
 namespace {
 
 Value Format(std::span<const Value> arguments, const TimeZone& zone) {
@@ -46,4 +46,4 @@ void Declare() {
 const Family family("string", Declare);
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::format_family

@@ -5,7 +5,7 @@
 #include "geo/checks.h"
 #include "sql/functions/geography/arguments.h"
 
-namespace nq::sql {
+namespace nq::sql::geography_construction_family {
 namespace {
 
 using geo::Shape;
@@ -190,4 +190,4 @@ void Declare() {
 const Family family("geography", Declare);
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::geography_construction_family

@@ -8,7 +8,7 @@
 #include "geo/spheroid.h"
 #include "sql/functions/geography/arguments.h"
 
-namespace nq::sql {
+namespace nq::sql::geography_measures_family {
 namespace {
 
 using geo::FromWkb;
@@ -276,4 +276,4 @@ void Declare() {
 const Family family("geography", Declare);
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::geography_measures_family

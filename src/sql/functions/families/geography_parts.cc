@@ -4,7 +4,7 @@
 
 #include "sql/functions/geography/arguments.h"
 
-namespace nq::sql {
+namespace nq::sql::geography_parts_family {
 namespace {
 
 using geo::FromWkb;
@@ -153,4 +153,4 @@ void Declare() {
 const Family family("geography", Declare);
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::geography_parts_family

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "sql/functions/geography/arguments.h"
 
-namespace nq::sql {
+namespace nq::sql::geography_transforms_family {
 namespace {
 
 using geo::Overlay;
@@ -146,4 +146,4 @@ void Declare() {
 const Family family("geography", Declare);
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::geography_transforms_family

@@ -6,7 +6,7 @@
 #include "sql/functions/declare.h"
 #include "sql/functions/text/fingerprint.h"
 
-namespace nq::sql {
+namespace nq::sql::hash_family {
 namespace {
 
 // The algorithm is fetched once a batch, which keeps OpenSSL out of start-up.
@@ -40,4 +40,4 @@ void Declare() {
 const Family family("hash", Declare);
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::hash_family

@@ -2,7 +2,7 @@
 #include "sql/functions/declare.h"
 #include "sql/functions/hll.h"
 
-namespace nq::sql {
+namespace nq::sql::hll_count_family {
 namespace {
 
 template <typename T>
@@ -66,4 +66,4 @@ void Declare() {
 const Family family("sketch", Declare);
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::hll_count_family

@@ -5,7 +5,7 @@
 #include "sql/functions/time/fields_text.h"
 #include "types/text_form.h"
 
-namespace nq::sql {
+namespace nq::sql::interval_family {
 namespace {
 
 using Text = std::string_view;
@@ -241,4 +241,4 @@ void Declare() {
 const Family family("interval", Declare);
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::interval_family

@@ -13,7 +13,7 @@
 #include "types/json_text.h"
 #include "types/text_form.h"
 
-namespace nq::sql {
+namespace nq::sql::json_reading_family {
 namespace {
 
 using json::Kind;
@@ -253,4 +253,4 @@ void Declare() {
 const Family family("json", Declare);
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::json_reading_family

@@ -7,7 +7,7 @@
 #include "sql/functions/json/scan.h"
 #include "types/json_text.h"
 
-namespace nq::sql {
+namespace nq::sql::json_writing_family {
 namespace {
 
 using json::Path;
@@ -142,4 +142,4 @@ void Declare() {
 const Family family("json", Declare);
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::json_writing_family

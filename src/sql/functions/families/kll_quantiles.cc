@@ -10,7 +10,7 @@
 #include "sql/functions/decimal_math.h"
 #include "sql/functions/declare.h"
 
-namespace nq::sql {
+namespace nq::sql::kll_quantiles_family {
 namespace {
 
 using Bytes = std::string_view;
@@ -199,4 +199,4 @@ void Declare() {
 const Family family("sketch", Declare);
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::kll_quantiles_family

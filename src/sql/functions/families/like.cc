@@ -8,7 +8,7 @@
 #include "sql/functions/collation.h"
 #include "sql/functions/declare.h"
 
-namespace nq::sql {
+namespace nq::sql::like_family {
 namespace {
 
 using Arguments = std::vector<Argument>;
@@ -150,4 +150,4 @@ void Declare() {
 const Family family("string", Declare);
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::like_family

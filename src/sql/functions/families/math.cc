@@ -7,7 +7,7 @@
 #include "sql/functions/decimal_math.h"
 #include "sql/functions/declare.h"
 
-namespace nq::sql {
+namespace nq::sql::math_family {
 namespace {
 
 // A finite argument with no finite answer is an error.
@@ -209,4 +209,4 @@ void Declare() {
 const Family family("mathematical", Declare);
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::math_family

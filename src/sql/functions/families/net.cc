@@ -9,7 +9,7 @@
 #include "sql/functions/declare.h"
 #include "sql/functions/text/unicode.h"
 
-namespace nq::sql {
+namespace nq::sql::net_family {
 namespace {
 
 using Text = std::string_view;
@@ -136,4 +136,4 @@ void Declare() {
 const Family family("net", Declare);
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::net_family

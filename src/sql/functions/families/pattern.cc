@@ -4,7 +4,7 @@
 #include "sql/functions/declare.h"
 #include "sql/functions/row_pattern.h"
 
-namespace nq::sql {
+namespace nq::sql::pattern_family {
 namespace {
 
 using namespace row_pattern;
@@ -122,4 +122,4 @@ void Declare() {
 const Family family("match_recognize", Declare);
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::pattern_family

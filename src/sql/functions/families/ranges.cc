@@ -4,7 +4,7 @@
 #include "engine/sql_text.h"
 #include "sql/functions/declare.h"
 
-namespace nq::sql {
+namespace nq::sql::ranges_family {
 namespace {
 
 using Arguments = std::vector<Argument>;
@@ -59,4 +59,4 @@ void Declare() {
 const Family family("range", Declare);
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::ranges_family

@@ -3,7 +3,7 @@
 
 #include "sql/functions/declare.h"
 
-namespace nq::sql {
+namespace nq::sql::refused_family {
 namespace {
 
 void RefuseAll(const char* reason, std::initializer_list<const char*> names) {
@@ -40,4 +40,4 @@ const Family graph("graph", [] {
 const Family search("search", [] { Refuse("VECTOR_INDEX.STATISTICS", "needs a vector index"); });
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::refused_family

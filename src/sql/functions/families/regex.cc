@@ -5,7 +5,7 @@
 #include "sql/functions/declare.h"
 #include "sql/functions/interruptible.h"
 
-namespace nq::sql {
+namespace nq::sql::regex_family {
 namespace {
 
 using Text = std::string_view;
@@ -116,4 +116,4 @@ void Declare() {
 const Family family("string", Declare);
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::regex_family

@@ -12,7 +12,7 @@
 #include "sql/functions/text/unicode.h"
 #include "types/text_form.h"
 
-namespace nq::sql {
+namespace nq::sql::search_family {
 namespace {
 
 using Text = std::string_view;
@@ -237,4 +237,4 @@ void Declare() {
 const Family family("search", Declare);
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::search_family

@@ -10,7 +10,7 @@
 #include "sql/functions/time/arguments.h"
 #include "types/text_form.h"
 
-namespace nq::sql {
+namespace nq::sql::sequences_family {
 namespace {
 
 void CheckLength(UInt128 count) {
@@ -201,4 +201,4 @@ const Family arrays("array", Declare);
 const Family ranges("range", DeclareForRanges);
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::sequences_family

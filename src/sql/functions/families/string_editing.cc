@@ -7,7 +7,7 @@
 #include "sql/functions/text/unicode.h"
 #include "sql/functions/text/units.h"
 
-namespace nq::sql {
+namespace nq::sql::string_editing_family {
 namespace {
 
 using Text = std::string_view;
@@ -206,4 +206,4 @@ void Declare() {
 const Family family("string", Declare);
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::string_editing_family

@@ -7,7 +7,7 @@
 #include "sql/functions/text/unicode.h"
 #include "sql/functions/text/units.h"
 
-namespace nq::sql {
+namespace nq::sql::string_encoding_family {
 namespace {
 
 using Text = std::string_view;
@@ -183,4 +183,4 @@ void Declare() {
 const Family family("string", Declare);
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::string_encoding_family

@@ -10,7 +10,7 @@
 #include "sql/functions/text/unicode.h"
 #include "sql/functions/text/units.h"
 
-namespace nq::sql {
+namespace nq::sql::string_matching_family {
 namespace {
 
 using Text = std::string_view;
@@ -268,4 +268,4 @@ void Declare() {
 const Family family("string", Declare);
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::string_matching_family

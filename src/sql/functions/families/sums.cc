@@ -11,7 +11,7 @@
 #include "types/civil.h"
 #include "types/wide_int.h"
 
-namespace nq::sql {
+namespace nq::sql::sums_family {
 namespace {
 
 // An integer in two's complement, least word first. Unlike WideInt it is valid when zeroed.
@@ -278,4 +278,4 @@ const Family statistics("statistical aggregate", [] {
 });
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::sums_family

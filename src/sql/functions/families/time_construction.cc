@@ -4,7 +4,7 @@
 #include "sql/functions/time/calendar.h"
 #include "types/text_form.h"
 
-namespace nq::sql {
+namespace nq::sql::time_construction_family {
 namespace {
 
 using Text = std::string_view;
@@ -191,4 +191,4 @@ void Declare() {
 const Family family("date and time", Declare);
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::time_construction_family

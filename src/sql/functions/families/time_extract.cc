@@ -3,7 +3,7 @@
 #include "sql/functions/time/arguments.h"
 #include "sql/functions/time/calendar.h"
 
-namespace nq::sql {
+namespace nq::sql::time_extract_family {
 namespace {
 
 // The engine's SQL for a part of a DATE, TIME or DATETIME. It has no weeks like BigQuery's.
@@ -121,4 +121,4 @@ void Declare() {
 const Family family("date and time", Declare);
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::time_extract_family

@@ -5,7 +5,7 @@
 #include "sql/functions/time/format_model.h"
 #include "sql/functions/time/percent_format.h"
 
-namespace nq::sql {
+namespace nq::sql::time_format_family {
 namespace {
 
 using Text = std::string_view;
@@ -116,4 +116,4 @@ void Declare() {
 const Family family("date and time", Declare);
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::time_format_family

@@ -8,7 +8,7 @@
 #include "sql/functions/decimal_math.h"
 #include "sql/functions/declare.h"
 
-namespace nq::sql {
+namespace nq::sql::utility_family {
 namespace {
 
 uint64_t RandomBits() {
@@ -96,4 +96,4 @@ const Family utility("utility", [] {
 });
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::utility_family

@@ -8,7 +8,7 @@
 #include "sql/functions/decimal_math.h"
 #include "sql/functions/declare.h"
 
-namespace nq::sql {
+namespace nq::sql::windows_family {
 namespace {
 
 constexpr int64_t kUnbounded = std::numeric_limits<int64_t>::max();
@@ -155,4 +155,4 @@ const Family numbering("numbering", DeclareNumbering);
 const Family navigation("navigation", DeclareNavigation);
 
 }  // namespace
-}  // namespace nq::sql
+}  // namespace nq::sql::windows_family

@@ -46,7 +46,7 @@ InsertRequest::Row RowOf(ondemand::object object) {
   return row;
 }
 
-std::string DescribeBadValue(const JsonFault& fault, const CellParser& parser) {
+std::string DescribeBadCell(const JsonFault& fault, const CellParser& parser) {
   const Field& field = *fault.field;
   std::string complaint = parser.Complaint(field, fault.text);
   if (complaint != CellParser::kPlainComplaint) return complaint;
@@ -80,7 +80,7 @@ std::string Describe(const JsonFault& fault, const CellParser& parser) {
     case Kind::kBadValue:
       break;
   }
-  return DescribeBadValue(fault, parser);
+  return DescribeBadCell(fault, parser);
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 namespace nq::transfer {
 namespace {
 
-constexpr std::string_view kName = "ORC";
+constexpr std::string_view kOrc = "ORC";
 
 // The ORC library's exceptions pass through some of Arrow's calls.
 template <typename Read>
@@ -19,7 +19,7 @@ auto Checked(const Read& read) {
   } catch (const std::exception& error) {
     result = arrow::Status::Invalid(error.what());
   }
-  return CheckRead(kName, std::move(result));
+  return CheckRead(kOrc, std::move(result));
 }
 
 struct OrcFile {

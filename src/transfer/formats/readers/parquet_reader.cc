@@ -20,7 +20,7 @@
 namespace nq::transfer {
 namespace {
 
-constexpr std::string_view kName = "Parquet";
+constexpr std::string_view kParquet = "Parquet";
 
 // The Parquet library throws where Arrow returns a status.
 template <typename Read>
@@ -28,7 +28,7 @@ auto Guarded(const Read& read) {
   try {
     return read();
   } catch (const parquet::ParquetException& error) {
-    CheckRead(kName, arrow::Status::Invalid(error.what()));
+    CheckRead(kParquet, arrow::Status::Invalid(error.what()));
     throw;
   }
 }
@@ -44,7 +44,7 @@ class ParquetFile {
       std::ignore = std::const_pointer_cast<arrow::KeyValueMetadata>(pairs)->Delete("ARROW:schema");
     }
     std::shared_ptr<arrow::Schema> schema;
-    CheckRead(kName, NewReader()->GetSchema(&schema));
+    CheckRead(kParquet, NewReader()->GetSchema(&schema));
     int leaf = 0;
     for (const auto& field : schema->fields()) fields_.push_back(Annotate(field, leaf));
   }
@@ -63,12 +63,12 @@ class ParquetFile {
   GroupDecoder OpenGroup(int group, std::shared_ptr<const ArrowConverter> converter,
                          const std::vector<Type>& types) const {
     const std::shared_ptr reader = NewReader();
-    const std::shared_ptr arrays = CheckRead(kName, reader->GetRecordBatchReader({group}));
+    const std::shared_ptr arrays = CheckRead(kParquet, reader->GetRecordBatchReader({group}));
     return [reader, arrays, converter = std::move(converter), &types,
             left = rows(group)](auto& batches) mutable -> size_t {
-      const std::shared_ptr<arrow::RecordBatch> rows = CheckRead(kName, arrays->Next());
+      const std::shared_ptr<arrow::RecordBatch> rows = CheckRead(kParquet, arrays->Next());
       if (rows == nullptr && left != 0)
-        CheckRead(kName, arrow::Status::Invalid("A row group lacks some of its rows"));
+        CheckRead(kParquet, arrow::Status::Invalid("A row group lacks some of its rows"));
       if (rows == nullptr) return 0;
       left -= rows->num_rows();
       reader->set_batch_size(RowsToRead(*rows));
@@ -93,9 +93,9 @@ class ParquetFile {
     decoding.set_arrow_extensions_enabled(false);
     decoding.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);
     parquet::arrow::FileReaderBuilder builder;
-    CheckRead(kName, builder.Open(bytes_, Reading(), metadata_));
+    CheckRead(kParquet, builder.Open(bytes_, Reading(), metadata_));
     return CheckRead(
-        kName, Guarded([&] { return builder.memory_pool(ReadingPool())->properties(decoding)->Build(); }));
+        kParquet, Guarded([&] { return builder.memory_pool(ReadingPool())->properties(decoding)->Build(); }));
   }
 
   std::optional<TypeKind> DeclaredKind(const parquet::ColumnDescriptor& column) const {
@@ -121,7 +121,7 @@ class ParquetFile {
     for (const auto& member : type.fields()) members.push_back(Annotate(member, leaf));
     if (type.id() == arrow::Type::STRUCT) return field->WithType(arrow::struct_(members));
     if (type.id() == arrow::Type::MAP)
-      return field->WithType(CheckRead(kName, arrow::MapType::Make(members[0])));
+      return field->WithType(CheckRead(kParquet, arrow::MapType::Make(members[0])));
     return field->WithType(arrow::list(members[0]));
   }
 
