@@ -34,7 +34,7 @@ layer(sql/functions USES absl::strings absl::time re2::re2 ICU::uc ICU::i18n Ope
       quickjs psl)
 layer(sql/analyzer COLD)
 layer(sql/lowering COLD)
-layer(transfer USES Arrow::arrow_shared Parquet::parquet_shared PostgreSQL::PostgreSQL CURL::libcurl ZLIB::ZLIB
+layer(transfer USES Arrow::arrow_shared Parquet::parquet_shared orc PostgreSQL::PostgreSQL CURL::libcurl ZLIB::ZLIB
       libdeflate::libdeflate_shared zstd::libzstd_shared Snappy::snappy simdjson::simdjson ICU::uc
       OpenSSL::Crypto protobuf::libprotobuf absl::crc32c absl::strings re2::re2)
 layer(statements COLD)

@@ -16,7 +16,7 @@ find_library(QUICKJS_LIBRARY quickjs PATH_SUFFIXES quickjs REQUIRED)
 add_library(quickjs STATIC IMPORTED)
 set_target_properties(quickjs PROPERTIES IMPORTED_LOCATION "${QUICKJS_LIBRARY}")
 
-foreach(library edit prometheus-cpp-core psl yaml-cpp) # prometheus-cpp comes with Arrow
+foreach(library edit orc prometheus-cpp-core psl yaml-cpp) # ORC and prometheus-cpp come with Arrow
   find_library(${library}_FILE ${library} REQUIRED)
   add_library(${library} SHARED IMPORTED)
   set_target_properties(${library} PROPERTIES IMPORTED_LOCATION "${${library}_FILE}")

@@ -17,7 +17,7 @@ def pytest_addoption(parser):
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     """The server that tests share."""
-    running = Server(tmp_path_factory.mktemp("server"))
+    running = Server(tmp_path_factory.mktemp("server"), "--allow-path", tmp_path_factory.getbasetemp())
     yield running
     assert running.stop() == 0, running.log
 

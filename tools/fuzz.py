@@ -24,7 +24,7 @@ def finds_nothing(target: str, seconds: int) -> bool:
         add_sql_tests(corpus)
     options = [
         f"-max_total_time={seconds}",
-        "-max_len=2048",
+        "-max_len=4096",
         "-timeout=20",
         "-print_final_stats=1",
         "-verbosity=0",

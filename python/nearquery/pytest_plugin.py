@@ -23,12 +23,13 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 @pytest.fixture(scope="session")
-def nearquery_server(pytestconfig: pytest.Config) -> Iterator[Server]:
-    """The Nearquery that the tests share."""
+def nearquery_server(
+    pytestconfig: pytest.Config, tmp_path_factory: pytest.TempPathFactory
+) -> Iterator[Server]:
+    """The Nearquery that the tests share. Its SQL may read and write below `tmp_path`."""
     setting = pytestconfig.getini
-    with Server(
-        setting("nearquery_project"), seeds=setting("nearquery_seeds"), flags=setting("nearquery_flags")
-    ) as server:
+    flags = [f"--allow-path={tmp_path_factory.getbasetemp()}", *setting("nearquery_flags")]
+    with Server(setting("nearquery_project"), seeds=setting("nearquery_seeds"), flags=flags) as server:
         yield server
 
 

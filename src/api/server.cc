@@ -2,16 +2,23 @@
 
 #define CPPHTTPLIB_ZLIB_SUPPORT
 #define CPPHTTPLIB_LISTEN_BACKLOG 1024
+// An idle connection sleeps this long at a time. Http::HangUp wakes it when the server stops.
+#define CPPHTTPLIB_KEEPALIVE_TIMEOUT_CHECK_INTERVAL_USECOND 300'000'000
 #define CPPHTTPLIB_REQUEST_URI_MAX_LENGTH 16384
 #include <fmt/format.h>
 #include <httplib.h>
 
+#include <condition_variable>
 #include <exception>
+#include <map>
+#include <mutex>
 #include <thread>
 #include <utility>
 
 #include "api/guard.h"
 #include "api/router.h"
+#include "base/json_fields.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "base/thread_pool.h"
 
@@ -30,6 +37,63 @@ class ConnectionThreads final : public httplib::TaskQueue {
  private:
   std::optional<ThreadPool> pool_{1024};
 };
+
+// The library's server, which here also knows its connections, so that no client can keep it from stopping.
+class Http final : public httplib::Server {
+ public:
+  // Ends the idle connections now, and the others once they have had a moment to answer.
+  void HangUp() {
+    constexpr std::chrono::milliseconds kPatience{300};
+    std::unique_lock lock(mutex_);
+    stopping_ = true;
+    for (const auto& [socket, busy] : open_) {
+      if (!busy) shutdown(socket, SHUT_RDWR);
+    }
+    closed_.wait_for(lock, kPatience, [this] { return open_.empty(); });
+    for (const auto& [socket, busy] : open_) shutdown(socket, SHUT_RDWR);
+  }
+
+ private:
+  // Returns false if the server is stopping.
+  bool Note(socket_t socket, bool busy) {
+    const std::lock_guard lock(mutex_);
+    open_[socket] = busy;
+    return !stopping_;
+  }
+
+  bool process_and_close_socket(socket_t socket) override {
+    const auto serve = [&](httplib::Stream& stream, bool last, bool& closed) {
+      return Note(socket, true) && process_request(stream, "", 0, "", 0, last, closed, nullptr) &&
+             Note(socket, false);
+    };
+    const bool served = Note(socket, false) &&
+                        httplib::detail::process_server_socket(svr_sock_, socket, keep_alive_max_count_,
+                                                               keep_alive_timeout_sec_, read_timeout_sec_, 0,
+                                                               write_timeout_sec_, 0, serve);
+    const std::lock_guard lock(mutex_);
+    open_.erase(socket);
+    shutdown(socket, SHUT_RDWR);
+    close(socket);
+    closed_.notify_all();
+    return served;
+  }
+
+  std::mutex mutex_;
+  std::condition_variable closed_;
+  std::map<socket_t, bool> open_;  // whether each is in a request
+  bool stopping_ = false;
+};
+
+// Without the query string, which may hold a key.
+void LogRefusal(const httplib::Request& request, const httplib::Response& response) {
+  if (!log::Enabled(log::Level::kInfo)) return;
+  const Json body = Json::parse(response.body, nullptr, /*allow_exceptions=*/false);
+  const std::string cause =
+      body.contains("error") ? body["error"].value("message", "") : httplib::status_message(response.status);
+  const std::string path = request.target.substr(0, request.target.find('?'));
+  log::Info(fmt::format("Refused {} {:.200} with {}: {:.300}", request.method, path, response.status, cause),
+            {{"method", request.method}, {"path", path}, {"status", response.status}, {"error", cause}});
+}
 
 // Hands a request's body to its handler, and reads whatever the handler leaves.
 class Body {
@@ -112,7 +176,7 @@ void Handle(Router& router, const Guard& guard, const httplib::Request& in, http
 }  // namespace
 
 struct Server::State {
-  httplib::Server http;
+  Http http;
   int port = 0;
   std::thread listener;
 };
@@ -131,6 +195,12 @@ Server::Server(Router& router, const Guard& guard, const std::string& host, int 
       .set_keep_alive_timeout(600)
       .set_payload_max_length(SIZE_MAX);
   http.set_read_timeout(std::chrono::minutes(5)).set_write_timeout(std::chrono::minutes(5));
+
+  http.set_error_handler(
+      httplib::Server::HandlerWithResponse([](const httplib::Request& in, httplib::Response& out) {
+        LogRefusal(in, out);
+        return httplib::Server::HandlerResponse::Unhandled;
+      }));
 
   const std::string any_path = "[\\s\\S]*";
   const httplib::Server::HandlerWithContentReader with_body =
@@ -156,6 +226,7 @@ Server::Server(Router& router, const Guard& guard, const std::string& host, int 
 
 Server::~Server() {
   state_->http.stop();
+  state_->http.HangUp();
   state_->listener.join();
 }
 

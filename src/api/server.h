@@ -9,7 +9,7 @@ namespace nq::api {
 class Router;
 struct Guard;
 
-// Serves a router over HTTP from construction until destruction, which waits for the open requests.
+// Serves a router over HTTP from construction until destruction, which hangs up on its clients.
 class Server {
  public:
   // Port 0 picks a free one. Throws Invalid if it cannot listen.

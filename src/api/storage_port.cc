@@ -47,8 +47,8 @@ decltype(&NearqueryGrpcServer) LoadModule() {
 
 }  // namespace
 
-StoragePort::StoragePort(statements::Services& services, std::string token, const std::string& host, int port)
-    : services_(services),
+StoragePort::StoragePort(const Backend& backend, std::string token, const std::string& host, int port)
+    : backend_(backend),
       token_(std::move(token)),
       socket_(Listen(host, port)),
       acceptor_([this] { AcceptAll(); }) {}
@@ -82,7 +82,7 @@ void StoragePort::AcceptAll() {
       continue;
     }
     try {
-      if (!server_) server_.reset(LoadModule()(services_, token_));
+      if (!server_) server_.reset(LoadModule()(backend_, token_));
       server_->Serve(connection, first == kTlsHandshake);
     } catch (const Error& error) {
       log::Warning(error.message);

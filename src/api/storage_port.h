@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "api/grpc/module.h"
+#include "api/router.h"
 
 namespace nq::api {
 
@@ -13,7 +14,7 @@ namespace nq::api {
 class StoragePort {
  public:
   // Port 0 picks a free one. Throws Invalid if it cannot listen.
-  StoragePort(statements::Services& services, std::string token, const std::string& host, int port);
+  StoragePort(const Backend& backend, std::string token, const std::string& host, int port);
   ~StoragePort();
 
   int port() const;
@@ -21,7 +22,7 @@ class StoragePort {
  private:
   void AcceptAll();
 
-  statements::Services& services_;
+  const Backend backend_;
   const std::string token_;
   const int socket_;
   std::unique_ptr<GrpcServer> server_;  // made at the first connection

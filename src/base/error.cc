@@ -79,6 +79,11 @@ Error CurrentError() {
   } catch (const std::bad_alloc&) {
     return {Reason::kResourcesExceeded, "Resources exceeded: the server is out of memory."};
   } catch (const std::system_error& error) {
+    if (error.code() == std::errc::too_many_files_open)
+      return {Reason::kResourcesExceeded, std::string(kOutOfDescriptors)};
+    if (error.code() == std::errc::resource_unavailable_try_again ||
+        error.code() == std::errc::not_enough_memory)
+      return {Reason::kResourcesExceeded, "Resources exceeded: the server is out of memory or threads."};
     // A full disk or a missing permission will not mend itself, so clients must not retry.
     return Invalid(error.what());
   } catch (const std::exception& error) {

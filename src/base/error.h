@@ -56,6 +56,9 @@ Error Unsupported(std::string_view feature);
 Error Unsupported(std::string_view feature, Position position);
 Error Internal(std::string_view what);
 
+inline constexpr std::string_view kOutOfDescriptors =
+    "Resources exceeded: the server has too many open files. Raise its limit with ulimit -n.";
+
 // The exception being handled, as an Error.
 Error CurrentError();
 

@@ -61,8 +61,9 @@ inline constexpr size_t kPageBytes = 20 * kMiB;
 
 // Jobs
 inline constexpr std::chrono::hours kJobDuration{6};
-inline constexpr size_t kRunningJobs = 64;  // more wait as PENDING
-inline constexpr size_t kJobHistory = 2'000;
+inline constexpr size_t kRunningJobs = 64;    // more wait as PENDING
+inline constexpr size_t kJobHistory = 2'000;  // and as many of scripts' statements
+inline constexpr size_t kExpiredJobIds = 250'000;
 inline constexpr size_t kLoadUris = 10'000;
 inline constexpr size_t kHivePartitionKeys = 10;
 inline constexpr size_t kAutodetectRows = 500;
@@ -73,6 +74,7 @@ inline constexpr size_t kRetainedResultFiles = 100;
 inline constexpr size_t kExtractUris = 500;
 inline constexpr size_t kCopySources = 1'200;
 inline constexpr size_t kAvroBlockBytes = 16 * kMiB;
+inline constexpr size_t kAvroDefaultBytes = size_t{64} * 1024;
 inline constexpr int64_t kDefaultShardBytes = int64_t{1} << 30;
 
 // The Storage API

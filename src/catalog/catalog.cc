@@ -59,7 +59,8 @@ int64_t NextVersion() {
 }
 
 struct Catalog::State {
-  State(engine::Database& database, bool durable) : database(database), durable(durable), storage(database) {
+  State(engine::Database& database, const std::string& folder)
+      : database(database), durable(!folder.empty()), storage(database, folder) {
     if (durable) checkpoints.emplace(database);
   }
 
@@ -73,8 +74,9 @@ struct Catalog::State {
   std::optional<Upkeep> upkeep;
 };
 
-Catalog::Catalog(engine::Database& database, bool durable)
-    : state_(std::make_unique<State>(database, durable)) {
+Catalog::Catalog(engine::Database& database, const std::string& folder)
+    : state_(std::make_unique<State>(database, folder)) {
+  const bool durable = state_->durable;
   state_->contents = std::make_shared<const Snapshot::Contents>(
       Snapshot::Contents{durable ? state_->storage.Load() : PersistentMap<Entry>(),
                          std::make_shared<ResultTables>(), std::make_shared<History>()});
@@ -94,10 +96,13 @@ TablePtr Catalog::AddResult(const Context& context, std::shared_ptr<const engine
                                  .schema = rows->schema(),
                                  .location = context.location.empty() ? "US" : context.location,
                                  .num_rows = rows->rows(),
-                                 .result = std::move(rows)});
+                                 .result = std::move(rows),
+                                 .owner = context.caller.member});
   snapshot().contents().results->Add(table);
   return table;
 }
+
+void Catalog::KeepForJob(const TablePtr& result) { snapshot().contents().results->KeepForJob(result); }
 
 struct Transaction::State {
   State(Catalog& owner, const Context& context, const std::vector<Lock>& locks, Staging* staging)
@@ -112,19 +117,27 @@ struct Transaction::State {
     changes[key] = entry;
   }
 
-  // Keeps for time travel what the changes take from `before`.
-  void Remember(const Snapshot::Contents& before) const {
+  // A table goes on from the one that had its name before this transaction, or that was dropped with it.
+  int64_t StartOfHistory(const Table& table) const {
+    const auto* present = std::get_if<TablePtr>(before.Find(KeyOf(table.name)));
+    const TablePtr earlier =
+        present != nullptr && (*present)->physical ? *present : contents.history->Latest(table.name);
+    return earlier ? earlier->began : table.since;
+  }
+
+  // Keeps for time travel what the changes take from `latest`.
+  void Remember(const Snapshot::Contents& latest) const {
     for (const auto& [key, entry] : changes) {
-      const Entry* old = before.entries.Find(key);
+      const Entry* old = latest.entries.Find(key);
       if (const auto* dataset = std::get_if<DatasetPtr>(old); dataset != nullptr && !entry) {
-        before.history->Forget((*dataset)->name);
+        latest.history->Forget((*dataset)->name);
       }
       const auto* table = std::get_if<TablePtr>(old);
       if (table == nullptr || !(*table)->physical || IsTemporary((*table)->name.parent())) continue;
       if (contents.entries.Find(KeyOf((*table)->name.parent())) == nullptr) continue;
       const Table* after = entry ? std::get<TablePtr>(*entry).get() : nullptr;
       if (after == nullptr || !after->physical || after->since != (*table)->since)
-        before.history->Add(*table, stamp);
+        latest.history->Add(*table, stamp);
     }
   }
 
@@ -147,6 +160,7 @@ struct Transaction::State {
   LockTable::Held held;
   const int64_t stamp = NextVersion();
   Snapshot::Contents contents;
+  const PersistentMap<Entry> before = contents.entries;
   Changes changes;
   // Until the engine's transaction ends, no other connection could drop these.
   std::vector<std::shared_ptr<const PhysicalTable>> created;
@@ -182,6 +196,7 @@ DatasetPtr Transaction::PutDataset(Dataset dataset) {
 }
 
 TablePtr Transaction::PutTable(Table table) {
+  if (table.physical) table.began = state_->StartOfHistory(table);
   TablePtr stored = Stamped(std::move(table));
   state_->Change(KeyOf(stored->name), stored);
   return stored;
@@ -227,12 +242,14 @@ void Transaction::Commit() {
     return state_->Leave();
   }
   Catalog::State& catalog = state_->catalog;
+  std::optional<int64_t> serial;
   if (catalog.durable && !state_->changes.empty()) {
     Changes stored = state_->changes;
     if (auto receipt = Receipt::Due(state_->context)) stored.insert(*std::move(receipt));
-    catalog.storage.Save(engine(), stored);
+    serial = catalog.storage.Save(engine(), stored);
   }
   if (state_->connection) state_->connection->Commit();
+  if (serial) catalog.storage.MarkCommitted(*serial);
   state_->Publish();
   state_->Leave();
 }

@@ -14,13 +14,16 @@ namespace nq::catalog {
 // Datasets, tables and documents. Thread-safe.
 class Catalog {
  public:
-  // If `durable`, loads what the database holds and stores every change there.
-  Catalog(engine::Database& database, bool durable);
+  // With a data folder, loads what the database holds and stores every change there. Throws Invalid if the
+  // database has lost commits.
+  Catalog(engine::Database& database, const std::string& folder);
   ~Catalog();
 
   Snapshot snapshot() const;
   // Keeps a query's result as a new anonymous table, until newer ones push it out or the server stops.
   TablePtr AddResult(const Context& context, std::shared_ptr<const engine::StoredRows> rows);
+  // Makes it the result of a whole job, which those of scripts' statements cannot push out.
+  void KeepForJob(const TablePtr& result);
 
  private:
   friend class Transaction;

@@ -31,17 +31,25 @@ class ResultTables {
   static constexpr std::string_view kDataset = "_results";
 
   void Add(const TablePtr& table);
+  void KeepForJob(const TablePtr& table);
   TablePtr Find(const TableName& name) const;
   void Clear();
 
  private:
-  void Forget(const TableName& name);
+  // Results that push each other out, oldest first.
+  struct Pool {
+    std::deque<TablePtr>& QueueOf(const Table& table);
+
+    std::deque<TablePtr> in_memory;
+    std::deque<TablePtr> on_disk;
+    size_t memory_bytes = 0;
+  };
+  void AddTo(Pool& pool, const TablePtr& table);
 
   mutable std::mutex mutex_;
   std::map<TableName, TablePtr> tables_;
-  std::deque<TableName> in_memory_;
-  std::deque<TableName> on_disk_;
-  size_t memory_bytes_ = 0;
+  Pool of_statements_;
+  Pool of_jobs_;
 };
 
 // Tables that were dropped or given another physical table, for time travel. The oldest go when there are
@@ -51,6 +59,7 @@ class History {
   void Add(TablePtr table, int64_t until);
   void Forget(const DatasetName& dataset);
   TablePtr Find(const TableName& name, int64_t micros) const;
+  TablePtr Latest(const TableName& name) const;
 
  private:
   struct Former {

@@ -32,4 +32,11 @@ TablePtr History::Find(const TableName& name, int64_t micros) const {
   return nullptr;
 }
 
+TablePtr History::Latest(const TableName& name) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = std::find_if(former_.rbegin(), former_.rend(),
+                                  [&](const Former& former) { return former.table->name == name; });
+  return found == former_.rend() ? nullptr : found->table;
+}
+
 }  // namespace nq::catalog

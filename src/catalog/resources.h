@@ -37,6 +37,7 @@ struct Dataset {
   int64_t created_ms = 0;
   int64_t modified_ms = 0;  // grows with every change, and so serves as the etag
   Properties properties;    // what users set, named as in the API: description, labels, access, ...
+  std::string owner;        // of a session's temporary tables: the caller who alone may use them
 };
 
 // A table of the engine's, with columns c0, c1, ... in the schema's order. It is dropped some time after
@@ -100,6 +101,7 @@ struct Table {
   int64_t num_rows = 0;
   // Versions are instants, in microseconds; see catalog/rows.h.
   int64_t since = 0;      // when its present rows began: no earlier version can be read from them
+  int64_t began = 0;      // when the history of its name began, which may since have been cut short
   int64_t version = 0;    // of the last change to its rows
   int64_t staged = 0;     // the private version of the open transaction that holds this copy, if any
   int64_t dead_rows = 0;  // in its physical table
@@ -110,6 +112,7 @@ struct Table {
   // The rows are in one of these, or in neither if there are no columns or the table is computed.
   std::shared_ptr<const PhysicalTable> physical;
   std::shared_ptr<const engine::StoredRows> result;  // of a query, in its anonymous table
+  std::string owner;                                 // of a result: the caller who alone may read it
 };
 
 // What an operation throws that is not for this kind of table.

@@ -2,18 +2,27 @@
 #include "catalog/contents.h"
 #include "engine/stored_rows.h"
 
+#include <algorithm>
+
 namespace nq::catalog {
+
+std::deque<TablePtr>& ResultTables::Pool::QueueOf(const Table& table) {
+  return table.result->on_disk() ? on_disk : in_memory;
+}
 
 void ResultTables::Add(const TablePtr& table) {
   const std::lock_guard lock(mutex_);
-  tables_[table->name] = table;
-  (table->result->on_disk() ? on_disk_ : in_memory_).push_back(table->name);
-  memory_bytes_ += table->result->memory_bytes();
-  for (; in_memory_.size() > limits::kJobHistory || memory_bytes_ > limits::kRetainedResultMemory;
-       in_memory_.pop_front()) {
-    Forget(in_memory_.front());
+  AddTo(of_statements_, table);
+}
+
+void ResultTables::KeepForJob(const TablePtr& table) {
+  const std::lock_guard lock(mutex_);
+  std::deque<TablePtr>& queue = of_statements_.QueueOf(*table);
+  if (const auto found = std::find(queue.rbegin(), queue.rend(), table); found != queue.rend()) {
+    queue.erase(std::next(found).base());
+    of_statements_.memory_bytes -= table->result->memory_bytes();
   }
-  for (; on_disk_.size() > limits::kRetainedResultFiles; on_disk_.pop_front()) Forget(on_disk_.front());
+  AddTo(of_jobs_, table);
 }
 
 TablePtr ResultTables::Find(const TableName& name) const {
@@ -25,13 +34,21 @@ TablePtr ResultTables::Find(const TableName& name) const {
 void ResultTables::Clear() {
   const std::lock_guard lock(mutex_);
   tables_.clear();
-  in_memory_.clear();
-  on_disk_.clear();
-  memory_bytes_ = 0;
+  of_statements_ = of_jobs_ = {};
 }
 
-void ResultTables::Forget(const TableName& name) {
-  memory_bytes_ -= tables_.extract(name).mapped()->result->memory_bytes();
+void ResultTables::AddTo(Pool& pool, const TablePtr& table) {
+  tables_[table->name] = table;
+  pool.QueueOf(*table).push_back(table);
+  pool.memory_bytes += table->result->memory_bytes();
+  const auto drop_oldest = [&](std::deque<TablePtr>& queue) {
+    pool.memory_bytes -= queue.front()->result->memory_bytes();
+    tables_.erase(queue.front()->name);
+    queue.pop_front();
+  };
+  while (pool.in_memory.size() > limits::kJobHistory || pool.memory_bytes > limits::kRetainedResultMemory)
+    drop_oldest(pool.in_memory);
+  while (pool.on_disk.size() > limits::kRetainedResultFiles) drop_oldest(pool.on_disk);
 }
 
 }  // namespace nq::catalog

@@ -36,7 +36,7 @@ TablePtr FindUnexpired(const Snapshot& snapshot, const TableName& name, int64_t 
   const auto unexpired = [now_ms](const Table& table) { return !HasExpired(table, now_ms); };
   const auto* found = Find<TablePtr>(snapshot.contents(), KeyOf(name));
   if (found != nullptr && unexpired(**found)) return *found;
-  if (name.dataset == ResultTables::kDataset) return snapshot.contents().results->Find(name);
+  if (IsResult(name)) return snapshot.contents().results->Find(name);
   const DatasetPtr dataset = snapshot.FindDataset(name.parent());
   if (!dataset || !IgnoresCase(*dataset)) return nullptr;
   return FindFolded<TablePtr>(snapshot.contents(), KeyOf(TableName{name.project, dataset->name.dataset, ""}),
@@ -62,6 +62,8 @@ std::string DocumentKey(const Snapshot& snapshot, const std::string& key) {
   return Join(parts, "/");
 }
 
+bool IsResult(const TableName& name) { return name.dataset == ResultTables::kDataset; }
+
 bool IgnoresCase(const Dataset& dataset) {
   return FindBool(dataset.properties.json(), "isCaseInsensitive").value_or(false);
 }
@@ -83,6 +85,12 @@ TablePtr Snapshot::FindTableAt(const TableName& name, int64_t micros) const {
                                          : contents_->history->Find(table ? table->name : name, micros);
 }
 
+std::optional<int64_t> Snapshot::StartOfHistory(const TableName& name) const {
+  TablePtr table = FindUnexpired(*this, name, 0);
+  if (!table || !table->physical) table = contents_->history->Latest(name);
+  return table ? std::optional(table->began) : std::nullopt;
+}
+
 DatasetPtr Snapshot::GetDataset(const DatasetName& name) const {
   if (auto dataset = FindDataset(name)) return dataset;
   throw DatasetNotFound(name);
@@ -90,7 +98,12 @@ DatasetPtr Snapshot::GetDataset(const DatasetName& name) const {
 
 TablePtr Snapshot::GetTable(const TableName& name) const {
   if (auto table = FindTable(name)) return table;
-  if (name.dataset != ResultTables::kDataset) GetDataset(name.parent());
+  if (IsResult(name)) {
+    throw Error(Reason::kNotFound,
+                TableNotFound(name).message +
+                    ": the query's results have expired. Run it again, or give it a destination table.");
+  }
+  GetDataset(name.parent());
   throw TableNotFound(name);
 }
 

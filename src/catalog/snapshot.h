@@ -27,6 +27,9 @@ class Snapshot {
   // The table that had the name at an instant, as it last was, if it is still kept.
   TablePtr FindTableAt(const TableName& name, int64_t micros) const;
 
+  // When the first table of that name began, as far as is known, though its rows may no longer be kept.
+  std::optional<int64_t> StartOfHistory(const TableName& name) const;
+
   std::vector<std::string> ListProjects() const;  // those that have a dataset
   std::vector<DatasetPtr> ListDatasets(const std::string& project) const;
   std::vector<TablePtr> ListTables(const DatasetName& dataset, const std::string& prefix = "") const;
@@ -40,6 +43,12 @@ class Snapshot {
  private:
   std::shared_ptr<const Contents> contents_;
 };
+
+// Whether the name is that of a query's anonymous table.
+bool IsResult(const TableName& name);
+
+// Documents under this prefix describe files in Cloud Storage, and so outlast a reset as the files do.
+inline constexpr std::string_view kObjectNoteKeys = "storage/";
 
 // Documents whose keys start with this, such as routines, are deleted with the dataset.
 std::string DocumentPrefix(const DatasetName& dataset);

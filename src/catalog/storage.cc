@@ -82,6 +82,7 @@ Json EntryToJson(const Entry& entry) {
     stored["schema"] = SchemaToJson(table.schema);
     stored["rows"] = table.num_rows;
     stored["since"] = table.since;
+    stored["began"] = table.began;
     stored["version"] = table.version;
     stored["dead"] = table.dead_rows;
     stored["internal"] = table.internal.json();
@@ -114,6 +115,9 @@ Entry EntryFromJson(const Json& json, const Physicals& physicals) {
                 .dead_rows = stored->at("dead"),
                 .internal = Properties(stored->at("internal"))};
     ReadCommon(*stored, table);
+    // Where this was not recorded, rows that are younger than their table have replaced others.
+    table.began =
+        stored->value("began", table.since / 1000 > table.created_ms ? table.created_ms * 1000 : table.since);
     if (const auto id = FindInt(*stored, "physical")) table.physical = physicals.at(*id);
     return std::make_shared<const Table>(std::move(table));
   }
@@ -122,8 +126,10 @@ Entry EntryFromJson(const Json& json, const Physicals& physicals) {
 
 }  // namespace
 
-Storage::Storage(engine::Database& database)
-    : database_(database), reaper_(std::make_shared<PhysicalTable::Reaper>(database)) {}
+Storage::Storage(engine::Database& database, const std::string& folder)
+    : database_(database), reaper_(std::make_shared<PhysicalTable::Reaper>(database)) {
+  if (!folder.empty()) mark_.emplace(folder);
+}
 
 Storage::~Storage() { reaper_->Stop(); }
 
@@ -147,6 +153,7 @@ PersistentMap<Entry> Storage::Load() {
                        .at(0)
                        .at(0)
                        .int64();
+    mark_->Check(last_serial_);
   } catch (...) {
     // A catalog that cannot be read must not cost any rows.
     reaper_->Stop();
@@ -157,7 +164,7 @@ PersistentMap<Entry> Storage::Load() {
 }
 
 // It only appends: the engine's upsert scans the table, and a table with a key is never vacuumed.
-void Storage::Save(engine::Connection& connection, const Changes& changes) {
+int64_t Storage::Save(engine::Connection& connection, const Changes& changes) {
   const int64_t serial = ++last_serial_;
   std::vector<std::string> rows;
   for (const auto& [key, entry] : changes) {
@@ -165,11 +172,15 @@ void Storage::Save(engine::Connection& connection, const Changes& changes) {
                                entry ? engine::StringSql(Dump(EntryToJson(*entry))) : "NULL", serial));
   }
   connection.Execute("INSERT INTO d.entries VALUES " + Join(rows, ", "));
+  return serial;
 }
 
 void Storage::RemoveSuperseded(engine::Database& database) try {
+  // The rows of the last commit stay even if they record removals, as the commit mark is held against them.
   engine::Connection(database).Execute(
-      fmt::format("DELETE FROM d.entries WHERE rowid NOT IN (SELECT rowid FROM {})", kCurrentEntries));
+      fmt::format("DELETE FROM d.entries WHERE rowid NOT IN (SELECT rowid FROM {}) AND serial < (SELECT "
+                  "max(serial) FROM d.entries)",
+                  kCurrentEntries));
 } catch (const Error& error) {
   log::Warning("Old catalog entries stay until the next checkpoint: " + error.message);
 }

@@ -92,7 +92,8 @@ void Clear(Catalog& catalog) {
   const Snapshot before = transaction.snapshot();
   before.contents().entries.ForEach("", [&](const std::string& key, const Entry& entry) {
     if (const auto* dataset = std::get_if<DatasetPtr>(&entry)) transaction.DropDataset((*dataset)->name);
-    if (std::holds_alternative<Properties>(entry)) transaction.DropDocument(key);
+    if (std::holds_alternative<Properties>(entry) && !key.starts_with(kObjectNoteKeys))
+      transaction.DropDocument(key);
   });
   transaction.Commit();
   before.contents().results->Clear();

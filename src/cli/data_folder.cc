@@ -10,6 +10,7 @@
 #include <fstream>
 
 #include "base/error.h"
+#include "base/log.h"
 #include "base/text.h"
 
 namespace nq::cli {
@@ -38,13 +39,28 @@ void CheckOrWriteVersion(const fs::path& folder) {
   }
 }
 
+// The engine would start a new database in its place. These files are made only after it.
+void CheckDatabaseIsThere(const fs::path& folder, const fs::path& database) {
+  const bool was_used = fs::exists(folder / "COMMITTED") || fs::exists(folder / "jobs.jsonl") ||
+                        fs::exists(folder / "tables.duckdb.wal");
+  if (!was_used || fs::exists(database)) return;
+  throw Invalid(
+      fmt::format("The data folder's database, {}, is missing. Restore the folder from a backup, or start "
+                  "with a new one.",
+                  database.string()));
+}
+
 }  // namespace
 
 DataFolder::DataFolder(const std::string& path) {
   // A limit on the size of files then fails a write, as a full disk does, and does not end the process.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   if (path.empty()) {
-    options_.spill_folder = fs::temp_directory_path() / ("nearquery-spill-" + RandomHex(16));
+    try {
+      options_.spill_folder = spill_.emplace(fs::temp_directory_path()).path();
+    } catch (const std::system_error& error) {
+      log::Warning(fmt::format("Work that outgrows memory will fail. {}", error.what()));
+    }
     return;
   }
   const fs::path folder = fs::absolute(path);
@@ -57,8 +73,11 @@ DataFolder::DataFolder(const std::string& path) {
   }
   CheckOrWriteVersion(folder);
   fs::permissions(folder, fs::perms::owner_all);  // it holds the passwords of connections
-  options_ = {.file = folder / "tables.duckdb", .spill_folder = folder / "spill.tmp"};
-  fs::remove_all(options_.spill_folder);
+  options_.file = folder / "tables.duckdb";
+  CheckDatabaseIsThere(folder, options_.file);
+  fs::remove_all(folder / "spill.tmp");
+  fs::create_directory(folder / "spill.tmp");
+  options_.spill_folder = spill_.emplace(folder / "spill.tmp").path();
 }
 
 DataFolder::~DataFolder() {

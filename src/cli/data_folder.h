@@ -1,7 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
+#include "base/scratch_folder.h"
 #include "engine/database.h"
 
 namespace nq::cli {
@@ -10,7 +12,7 @@ namespace nq::cli {
 class DataFolder {
  public:
   // Creates the folder if need be. With no path, nothing is kept. Throws Invalid if another process has the
-  // folder or if its format is newer than this program's.
+  // folder, if its format is newer than this program's, or if its database is missing.
   explicit DataFolder(const std::string& path);
   ~DataFolder();
   DataFolder(const DataFolder&) = delete;
@@ -21,6 +23,7 @@ class DataFolder {
  private:
   engine::DatabaseOptions options_;
   int lock_ = -1;
+  std::optional<ScratchFolder> spill_;
 };
 
 }  // namespace nq::cli

@@ -1,8 +1,11 @@
 #include "cli/files.h"
 
 #include <fmt/format.h>
+#include <unicode/ucnv.h>
+#include <unicode/unistr.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
@@ -25,9 +28,21 @@ void ReadPieces(const std::string& path, const std::function<void(std::string_vi
   }
 }
 
+std::string EncodingOf(std::string_view start) {
+  UErrorCode status = U_ZERO_ERROR;
+  const char* marked = ucnv_detectUnicodeSignature(
+      start.data(), static_cast<int32_t>(std::min(start.size(), sizeof(char32_t))), nullptr, &status);
+  return marked == nullptr ? "UTF-8" : marked;
+}
+
 std::string ReadText(const std::string& path) {
   std::string text;
   ReadPieces(path, [&text](std::string_view piece) { text += piece; });
+  if (const std::string encoding = EncodingOf(text); encoding != "UTF-8") {
+    const icu::UnicodeString characters(text.data(), static_cast<int32_t>(text.size()), encoding.c_str());
+    text.clear();
+    characters.toUTF8String(text);
+  }
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
   return text;

@@ -8,7 +8,10 @@
 namespace nq::cli {
 
 void ReadPieces(const std::string& path, const std::function<void(std::string_view piece)>& receive);
-// Without the byte-order mark that some editors write.
+// The encoding that the text's byte-order mark names; UTF-8 if it has none.
+std::string EncodingOf(std::string_view start);
+
+// As UTF-8, without the byte-order mark that some editors write.
 std::string ReadText(const std::string& path);
 
 }  // namespace nq::cli

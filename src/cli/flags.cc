@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <filesystem>
 #include <map>
 
 #include "base/error.h"
@@ -241,6 +242,10 @@ Command ParseCommandLine(int argc, char** argv) {
     return serve;
   }
   query.instance = instance.Finish(log::Level::kNotice);
+  // With no server, the SQL is that of the process's own user.
+  std::error_code no_such_folder;
+  if (const std::string folder = std::filesystem::temp_directory_path(no_such_folder); !folder.empty())
+    query.instance.store.allowed_folders.push_back(folder);
   if (sql_flag->count() > 0) {
     query.sql = sql;
   } else if (file_flag->count() > 0 || isatty(STDIN_FILENO) == 0) {

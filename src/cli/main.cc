@@ -1,7 +1,12 @@
 #include <fmt/format.h>
 #include <pthread.h>
+#include <unistd.h>
 
 #include <cstdio>
+#include <cstdlib>
+#include <ctime>
+#include <string>
+#include <vector>
 
 #include "base/error.h"
 #include "base/limits.h"
@@ -19,11 +24,25 @@ void UseLargeStacks() {
   pthread_attr_destroy(&attributes);
 }
 
+// The host's settings must not change an answer: JavaScript takes its time zone from the C library, and libpq
+// fills in whatever a connection leaves unsaid from variables whose names start with PG.
+void IgnoreHostSettings() {
+  setenv("TZ", "UTC0", /*replace=*/1);
+  tzset();
+  std::vector<std::string> names;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view setting = *entry;
+    if (setting.starts_with("PG")) names.emplace_back(setting.substr(0, setting.find('=')));
+  }
+  for (const std::string& name : names) unsetenv(name.c_str());
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   using namespace nq::cli;
   UseLargeStacks();
+  IgnoreHostSettings();
   int failure = kBadFlags;
   try {
     const Command command = ParseCommandLine(argc, argv);

@@ -15,14 +15,26 @@
 namespace nq::cli {
 namespace {
 
-// Call before any other thread starts, so that all inherit the block and only sigwait sees them.
-sigset_t BlockStopSignals() {
+// Ready once SIGINT or SIGTERM has come. If the server has not stopped soon after, the process just ends,
+// which costs no more than a kill does. Call it before any other thread starts, so that all inherit the
+// blocked signals.
+std::future<void> WatchForStopSignal() {
+  static constexpr std::chrono::milliseconds kPatience{1500};
   sigset_t signals;
   sigemptyset(&signals);
   sigaddset(&signals, SIGINT);
   sigaddset(&signals, SIGTERM);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  return signals;
+  std::promise<void> signalled;
+  std::future<void> stop = signalled.get_future();
+  std::thread([signals, signalled = std::move(signalled)]() mutable {
+    int received = 0;
+    sigwait(&signals, &received);
+    signalled.set_value();
+    std::this_thread::sleep_for(kPatience);
+    _exit(0);
+  }).detach();
+  return stop;
 }
 
 void StopAtEndOfInput() {
@@ -33,14 +45,11 @@ void StopAtEndOfInput() {
   }).detach();
 }
 
-// A stop signal cancels the seeds' jobs, and is left for the caller to take.
-void Seed(Instance& instance) {
+// A stop signal cancels the seeds' jobs.
+void Seed(Instance& instance, const std::future<void>& stop) {
   std::future<void> seeded = std::async(std::launch::async, [&instance] { instance.Seed(); });
   while (seeded.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) {
-    sigset_t pending;
-    sigpending(&pending);
-    if (sigismember(&pending, SIGINT) == 1 || sigismember(&pending, SIGTERM) == 1)
-      instance.jobs().CancelAll();
+    if (stop.wait_for(std::chrono::seconds(0)) == std::future_status::ready) instance.jobs().CancelAll();
   }
   seeded.get();
 }
@@ -58,21 +67,21 @@ std::string HostAndPort(const std::string& host, int port) {
 }
 
 void Serve(const ServeCommand& command) {
-  const sigset_t stop_signals = BlockStopSignals();
+  const std::future<void> stop = WatchForStopSignal();
   if (command.stop_at_eof) StopAtEndOfInput();
   const Address& address = command.address;
   Instance instance(command.instance);
-  Seed(instance);
+  Seed(instance, stop);
 
   const api::Guard guard{command.token, command.allowed_hosts};
   const api::Server server(instance.router(), guard, address.host, address.port);
-  const api::StoragePort storage(instance.services(), command.token, address.grpc_host, address.grpc_port);
+  const api::StoragePort storage({instance.services(), instance.jobs()}, command.token, address.grpc_host,
+                                 address.grpc_port);
   WarnIfReachable(address.host, command);
   if (address.grpc_host != address.host) WarnIfReachable(address.grpc_host, command);
   log::Announce("Storage API on " + HostAndPort(address.grpc_host, storage.port()));
   log::Announce("Listening on http://" + HostAndPort(address.host, server.port()));
-  int received = 0;
-  sigwait(&stop_signals, &received);
+  stop.wait();
   instance.jobs().CancelAll();
 }
 

@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <chrono>
+#include <exception>
 #include <thread>
 #include <utility>
 
 #include "base/limits.h"
 #include "base/ordered_pipeline.h"
+#include "engine/collector.h"
 #include "engine/duck.h"
 #include "engine/sql_text.h"
 
@@ -19,50 +21,19 @@ using Prepared = Owned<duckdb_prepared_statement, duckdb_destroy_prepare>;
 
 duckdb_connection Handle(void* handle) { return static_cast<duckdb_connection>(handle); }
 
-bool SameLayout(duckdb_logical_type a, duckdb_logical_type b) {
-  const duckdb_type id = duckdb_get_type_id(a);
-  if (id != duckdb_get_type_id(b)) return false;
-  if (id == DUCKDB_TYPE_DECIMAL) {
-    return duckdb_decimal_width(a) == duckdb_decimal_width(b) &&
-           duckdb_decimal_scale(a) == duckdb_decimal_scale(b);
-  }
-  if (id == DUCKDB_TYPE_LIST) {
-    return SameLayout(LogicalType(duckdb_list_type_child_type(a)).get(),
-                      LogicalType(duckdb_list_type_child_type(b)).get());
-  }
-  if (id != DUCKDB_TYPE_STRUCT) return true;
-  bool same = duckdb_struct_type_child_count(a) == duckdb_struct_type_child_count(b);
-  for (idx_t i = 0; same && i < duckdb_struct_type_child_count(a); ++i) {
-    same = SameLayout(LogicalType(duckdb_struct_type_child_type(a, i)).get(),
-                      LogicalType(duckdb_struct_type_child_type(b, i)).get());
-  }
-  return same;
-}
-
-// Vectors are read as raw memory, so a lowering that yields another type must not get further.
 void CheckTypes(duckdb_result* result, const std::vector<Type>& types) {
-  for (size_t i = 0; i < types.size(); ++i) {
-    if (i >= duckdb_column_count(result) ||
-        !SameLayout(LogicalType(duckdb_column_logical_type(result, i)).get(),
-                    ToLogicalType(types[i]).get())) {
-      throw Internal(fmt::format("column {} was not lowered to {}", i, TypeSql(types[i])));
-    }
-  }
+  if (duckdb_column_count(result) < types.size()) throw Internal("a column was not lowered");
+  for (size_t i = 0; i < types.size(); ++i)
+    CheckLayout(LogicalType(duckdb_column_logical_type(result, i)), types[i]);
 }
 
-// Helps with the statement's tasks until it ends. While workers hold them all, it sleeps for a small share of
-// the time that has passed.
-duckdb_pending_state RunTasks(duckdb_pending_result pending) {
-  using std::chrono::steady_clock;
+// While workers hold all of a statement's tasks, its own thread sleeps for a small share of the time that has
+// passed.
+void WaitForWorkers(std::chrono::steady_clock::time_point since) {
   constexpr std::chrono::milliseconds kLongestSleep{2};
-  const auto start = steady_clock::now();
-  for (;;) {
-    const duckdb_pending_state state = duckdb_pending_execute_task(pending);
-    if (state == DUCKDB_PENDING_RESULT_READY || state == DUCKDB_PENDING_ERROR) return state;
-    const auto passed = steady_clock::now() - start;
-    if (state == DUCKDB_PENDING_NO_TASKS_AVAILABLE && passed > kLongestSleep)
-      std::this_thread::sleep_for(std::min<steady_clock::duration>(passed / 32, kLongestSleep));
-  }
+  const auto passed = std::chrono::steady_clock::now() - since;
+  if (passed > kLongestSleep)
+    std::this_thread::sleep_for(std::min<std::chrono::steady_clock::duration>(passed / 32, kLongestSleep));
 }
 
 }  // namespace
@@ -74,6 +45,7 @@ struct Database::State {
 
 Database::Database(const DatabaseOptions& options, const Kernels& kernels)
     : state_(new State{kernels, Owned<duckdb_database, duckdb_close>()}) {
+  state_->kernels.scalars.push_back(CollectingKernel());
   Owned<duckdb_config, duckdb_destroy_config> config;
   duckdb_create_config(config.address());
   duckdb_set_config(*config.address(), "autoinstall_known_extensions", "false");
@@ -97,10 +69,16 @@ Database::Database(const DatabaseOptions& options, const Kernels& kernels)
   RegisterKernels(Handle(connection.handle_), state_->kernels);
   RegisterScan(Handle(connection.handle_));
   connection.Execute("COMMIT");
-  // Small blocks keep a folder of many small tables small.
-  connection.Execute(options.file.empty()
-                         ? "ATTACH ':memory:' AS d"
-                         : fmt::format("ATTACH {} AS d (BLOCK_SIZE 16384)", StringSql(options.file)));
+  try {
+    // Small blocks keep a folder of many small tables small.
+    connection.Execute(options.file.empty()
+                           ? "ATTACH ':memory:' AS d"
+                           : fmt::format("ATTACH {} AS d (BLOCK_SIZE 16384)", StringSql(options.file)));
+  } catch (const Error& error) {
+    // The engine has many ways to fail on bytes that it did not write.
+    if (error.reason != Reason::kInternal) throw;
+    throw DamagedDatabase();
+  }
   connection.Execute("SET GLOBAL enable_external_access = false");
 }
 
@@ -109,15 +87,19 @@ Database::~Database() = default;
 class Connection::Streamed final : public BatchSource {
  public:
   Streamed(const Connection& connection, const std::string& sql, Schema schema)
-      : connection_(connection), sql_(sql), schema_(std::move(schema)) {
+      : connection_(connection), schema_(std::move(schema)) {
     Prepared statement;
     if (duckdb_prepare(Handle(connection.handle_), sql.c_str(), statement.address()) != DuckDBSuccess) {
       connection.Fail(duckdb_prepare_error(statement.get()));
     }
     if (duckdb_execute_prepared_streaming(statement.get(), result_.address()) != DuckDBSuccess) {
-      Fail(duckdb_result_error(result_.address()));
+      connection.Fail(duckdb_result_error(result_.address()));
     }
     CheckTypes(result_.address(), TypesOf(schema_));
+  }
+
+  ~Streamed() override {
+    if (!ended_) connection_.EndStatement();
   }
 
   const Schema& schema() const override { return schema_; }
@@ -127,29 +109,94 @@ class Connection::Streamed final : public BatchSource {
     connection_.cancel_->Check();
     if (duckdb_data_chunk chunk = duckdb_fetch_chunk(result_.get())) return Batch::Adopt(chunk);
     ended_ = true;
-    if (const char* error = duckdb_result_error(result_.address())) Fail(error);
+    if (const char* error = duckdb_result_error(result_.address())) connection_.Fail(error);
     return std::nullopt;
   }
 
  private:
-  // A worker that fails interrupts the query, and a stream may report that in place of the failure.
-  // A query that is not streamed reports the failure itself.
-  void Fail(const char* error) const {
-    connection_.cancel_->Check();
-    if (error != nullptr && std::string_view(error).starts_with("INTERRUPT Error")) {
-      const std::string drained = fmt::format("SELECT max(hash(COLUMNS(*))) FROM ({})", sql_);
-      Result again;
-      if (duckdb_query(Handle(connection_.handle_), drained.c_str(), again.address()) != DuckDBSuccess)
-        connection_.Fail(duckdb_result_error(again.address()));
-    }
-    connection_.Fail(error);
-  }
-
   const Connection& connection_;
-  const std::string sql_;
   Schema schema_;
   Result result_;
   bool ended_ = false;
+};
+
+// A statement that the workers have begun, and that its caller helps along.
+class Connection::Started {
+ public:
+  Started(Connection& connection, const std::string& sql, RowOrder order) : connection_(connection) {
+    connection.cancel_->Check();
+    // The engine keeps order by reading a table function on one thread. It decides that as it plans.
+    if (order == RowOrder::kBySource) connection.Execute("SET SESSION preserve_insertion_order = false");
+    if (duckdb_prepare(Handle(connection.handle_), sql.c_str(), statement_.address()) != DuckDBSuccess)
+      connection.Fail(duckdb_prepare_error(statement_.get()));
+    if (order == RowOrder::kBySource) connection.Execute("RESET SESSION preserve_insertion_order");
+    if (duckdb_pending_prepared(statement_.get(), pending_.address()) != DuckDBSuccess)
+      connection.Fail(duckdb_pending_error(pending_.get()));
+  }
+
+  // Does a little of the work, and returns whether any is left.
+  bool Step(std::chrono::steady_clock::time_point waiting_since) {
+    const duckdb_pending_state state = duckdb_pending_execute_task(pending_.get());
+    if (state == DUCKDB_PENDING_ERROR) connection_.Fail(duckdb_pending_error(pending_.get()));
+    if (state == DUCKDB_PENDING_NO_TASKS_AVAILABLE) WaitForWorkers(waiting_since);
+    return state != DUCKDB_PENDING_RESULT_READY;
+  }
+
+  Result Finish() {
+    for (const auto start = std::chrono::steady_clock::now(); Step(start);) {
+    }
+    Result result;
+    if (duckdb_execute_pending(pending_.get(), result.address()) != DuckDBSuccess)
+      connection_.Fail(duckdb_result_error(result.address()));
+    return result;
+  }
+
+ private:
+  const Connection& connection_;
+  Prepared statement_;
+  Owned<duckdb_pending_result, duckdb_destroy_pending> pending_;
+};
+
+class Connection::Piped final : public BatchSource {
+ public:
+  Piped(Connection& connection, const std::string& sql, Schema schema)
+      : connection_(connection),
+        schema_(std::move(schema)),
+        collector_(schema_, kWaitingBytes),
+        statement_(connection, collector_.Around(sql), RowOrder::kByEngine) {}
+
+  ~Piped() override {
+    collector_.Pace(false);
+    connection_.EndStatement();
+  }
+
+  const Schema& schema() const override { return schema_; }
+
+  std::optional<Batch> Next() override {
+    for (const auto start = std::chrono::steady_clock::now();;) {
+      connection_.cancel_->Check();
+      if (std::optional<Batch> batch = taken_ ? taken_->Next() : std::nullopt) return batch;
+      if (const std::shared_ptr<const StoredRows> rows = collector_.Arrived()) {
+        taken_ = rows->Read();
+      } else if (running_) {
+        collector_.Pace(false);
+        running_ = statement_.Step(start);
+        collector_.Pace(true);
+      } else {
+        return std::nullopt;
+      }
+    }
+  }
+
+ private:
+  static constexpr size_t kWaitingBytes = 8 * limits::kMiB;
+
+  const Connection& connection_;
+  const Schema schema_;
+  Collector collector_;
+  Started statement_;
+  bool running_ = true;
+  std::unique_ptr<BatchSource> taken_;
 };
 
 Connection::Connection(Database& database, std::shared_ptr<CancelToken> cancel)
@@ -166,10 +213,22 @@ Connection::Connection(Database& database, std::shared_ptr<CancelToken> cancel)
 Connection::~Connection() {
   subscription_.reset();
   duckdb_connection handle = Handle(handle_);
-  // Ends an abandoned stream, whose tasks could otherwise go on reading sources that are about to go.
-  duckdb_interrupt(handle);
+  // While an exception unwinds, the engine frees a connection without ending its statement or transaction,
+  // and its workers would go on in freed memory.
+  if (std::uncaught_exceptions() > 0) {
+    EndStatement();
+    Result none_may_be_open;
+    duckdb_query(handle, "ROLLBACK", none_may_be_open.address());
+  }
   SetKernelCancel(handle, nullptr);
   duckdb_disconnect(&handle);
+}
+
+void Connection::EndStatement() const {
+  duckdb_interrupt(Handle(handle_));
+  // Before the engine looks at a new statement, even an empty one, it waits for the tasks of the last.
+  Result empty;
+  duckdb_query(Handle(handle_), "", empty.address());
 }
 
 void Connection::Fail(const char* engine_message) const {
@@ -186,21 +245,19 @@ int64_t Connection::Execute(const std::string& sql) {
 }
 
 int64_t Connection::ExecuteLong(const std::string& sql, RowOrder order) {
-  cancel_->Check();
-  // The engine keeps order by reading a table function on one thread. It decides that as it plans.
-  if (order == RowOrder::kBySource) Execute("SET SESSION preserve_insertion_order = false");
-  Prepared statement;
-  if (duckdb_prepare(Handle(handle_), sql.c_str(), statement.address()) != DuckDBSuccess)
-    Fail(duckdb_prepare_error(statement.get()));
-  if (order == RowOrder::kBySource) Execute("RESET SESSION preserve_insertion_order");
-  Owned<duckdb_pending_result, duckdb_destroy_pending> pending;
-  if (duckdb_pending_prepared(statement.get(), pending.address()) != DuckDBSuccess ||
-      RunTasks(pending.get()) == DUCKDB_PENDING_ERROR)
-    Fail(duckdb_pending_error(pending.get()));
-  Result result;
-  if (duckdb_execute_pending(pending.get(), result.address()) != DuckDBSuccess)
-    Fail(duckdb_result_error(result.address()));
-  return static_cast<int64_t>(duckdb_rows_changed(result.address()));
+  return static_cast<int64_t>(duckdb_rows_changed(Started(*this, sql, order).Finish().address()));
+}
+
+std::shared_ptr<const StoredRows> Connection::Store(const std::string& sql, Schema schema) {
+  Collector collector(std::move(schema), limits::kResultBytesInMemory);
+  const Result result = Started(*this, collector.Around(sql), RowOrder::kByEngine).Finish();
+  std::vector<int64_t> blocks;
+  while (duckdb_data_chunk chunk = duckdb_fetch_chunk(result.get())) {
+    const Batch batch = Batch::Adopt(chunk);
+    const VectorReader numbers = batch.reader(0);
+    for (size_t row = 0; row < batch.rows(); ++row) blocks.push_back(numbers.Get<int64_t>(row));
+  }
+  return collector.InOrder(blocks);
 }
 
 void Connection::Commit() {
@@ -228,6 +285,10 @@ std::vector<std::vector<Value>> Connection::Fetch(const std::string& sql, const 
 std::unique_ptr<BatchSource> Connection::Stream(const std::string& sql, Schema schema) {
   cancel_->Check();
   return std::make_unique<Streamed>(*this, sql, std::move(schema));
+}
+
+std::unique_ptr<BatchSource> Connection::StreamInAnyOrder(const std::string& sql, Schema schema) {
+  return std::make_unique<Piped>(*this, sql, std::move(schema));
 }
 
 }  // namespace nq::engine

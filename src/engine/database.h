@@ -11,9 +11,11 @@
 
 namespace nq::engine {
 
+class StoredRows;
+
 struct DatabaseOptions {
   std::string file;          // empty: in memory
-  std::string spill_folder;  // for work that outgrows memory
+  std::string spill_folder;  // for work that outgrows memory; empty: such work fails
   int64_t memory_bytes = 0;  // 0: most of the machine's
 };
 
@@ -49,13 +51,24 @@ class Connection {
   void Commit();
   // For a few rows: all of them, boxed.
   std::vector<std::vector<Value>> Fetch(const std::string& sql, const std::vector<Type>& types);
+  // Runs a query to its end, and keeps its rows outside the engine.
+  std::shared_ptr<const StoredRows> Store(const std::string& sql, Schema schema);
   // Runs a query as its rows are asked for. The source must end or be destroyed before the next statement,
   // and be destroyed before the connection.
+  //
+  // If the query fails after its first rows, the engine tells why only if they come straight from a sort or
+  // from one stored table, through filters and expressions.
   std::unique_ptr<BatchSource> Stream(const std::string& sql, Schema schema);
+  // The same for any query, at the price of its order.
+  std::unique_ptr<BatchSource> StreamInAnyOrder(const std::string& sql, Schema schema);
 
  private:
   friend class Database;
   class Streamed;
+  class Started;
+  class Piped;
+  // Stops a stream that has rows left. When it returns, no worker is running any part of it.
+  void EndStatement() const;
   [[noreturn]] void Fail(const char* engine_message) const;
 
   void* handle_ = nullptr;

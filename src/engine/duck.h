@@ -33,6 +33,9 @@ class Owned {
 using LogicalType = Owned<duckdb_logical_type, duckdb_destroy_logical_type>;
 
 LogicalType ToLogicalType(const Type& type);
+// Vectors are read as raw memory, so a lowering that yields another type must not get further. Throws
+// Internal.
+void CheckLayout(const LogicalType& lowered, const Type& type);
 
 // The kernels must outlive the database.
 void RegisterKernels(duckdb_connection connection, const Kernels& kernels);
@@ -45,5 +48,8 @@ std::string EncodeKernelError(const Error& error);
 std::string EncodeScanError(int64_t scan_id);
 std::optional<Error> ScanError(int64_t scan_id);
 Error TranslateError(std::string_view engine_message);
+// CurrentError, for code that the engine calls: the C API lets the engine's own exceptions through to it.
+Error CurrentCallbackError();
+Error DamagedDatabase();
 
 }  // namespace nq::engine

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "base/json_fields.h"
 #include "engine/duck.h"
 #include "types/text_form.h"
 
@@ -11,6 +12,12 @@ constexpr std::string_view kScanMark = "nq-scan:";
 // What the engine puts before the real error if another thread meets that while a stream starts.
 constexpr std::string_view kClosedStream =
     "Invalid Input Error: Attempting to execute an unsuccessful or closed pending query result\nError: ";
+constexpr std::string_view kOutOfMemory =
+    "Resources exceeded during query execution: the query could not be executed in the allotted memory.";
+constexpr std::string_view kDamaged =
+    "The data folder's database, tables.duckdb with its log tables.duckdb.wal, is damaged. Restore the "
+    "folder from "
+    "a backup, or start with a new one.";
 constexpr std::string_view kDiskFull = "Resources exceeded: the server's disk is full.";
 
 // The first rule whose two fragments both occur in the engine's message gives BigQuery's.
@@ -38,8 +45,24 @@ constexpr Rule kRules[] = {
      "Resources exceeded during query execution: the query is too complex."},
     {"Parser Error", "memory exhausted", Reason::kResourcesExceeded,
      "Resources exceeded during query execution: the query is too complex."},
-    {"Out of Memory Error", "", Reason::kResourcesExceeded,
-     "Resources exceeded during query execution: the query could not be executed in the allotted memory."},
+    {"Out of Memory Error", "", Reason::kResourcesExceeded, kOutOfMemory},
+    {"TransactionContext Error", "failed to allocate", Reason::kResourcesExceeded, kOutOfMemory},
+    {"TransactionContext Error", "could not allocate", Reason::kResourcesExceeded, kOutOfMemory},
+    {"TransactionContext Error", "failed to pin", Reason::kResourcesExceeded, kOutOfMemory},
+    {"", "std::bad_alloc", Reason::kResourcesExceeded, kOutOfMemory},
+    // A stream can lose its worker's error. Those that we open can fail only in these ways.
+    {"INTERRUPT Error", "", Reason::kResourcesExceeded,
+     "Resources exceeded: the rows could not be read to their end. The server is out of memory, or its data "
+     "folder "
+     "is damaged."},
+    {"", "Too many open files", Reason::kResourcesExceeded, kOutOfDescriptors},
+    {"", "Corrupt database file", Reason::kInvalid, kDamaged},
+    {"IO Error", "Could not read", Reason::kInvalid, kDamaged},
+    {"Serialization Error", "", Reason::kInvalid, kDamaged},
+    {"IO Error", "Permission denied", Reason::kInvalid,
+     "The server lacks permission to use its data folder's files."},
+    {"IO Error", "Could not set lock", Reason::kInvalid,
+     "Another program has the data folder's tables.duckdb open."},
     {"", "No space left on device", Reason::kResourcesExceeded, kDiskFull},
     {"", "Disk quota exceeded", Reason::kResourcesExceeded, kDiskFull},
     {"", "File too large", Reason::kResourcesExceeded, kDiskFull},
@@ -76,5 +99,20 @@ Error TranslateError(std::string_view engine_message) {
   }
   return Internal(fmt::format("{:.600}", engine_message));
 }
+
+Error CurrentCallbackError() {
+  try {
+    throw;
+  } catch (const std::runtime_error& error) {
+    const Json parts = Json::parse(error.what(), nullptr, /*allow_exceptions=*/false);
+    if (!parts.contains("exception_type")) return CurrentError();
+    return TranslateError(parts.value("exception_type", "") +
+                          " Error: " + parts.value("exception_message", ""));
+  } catch (...) {
+    return CurrentError();
+  }
+}
+
+Error DamagedDatabase() { return Invalid(std::string(kDamaged)); }
 
 }  // namespace nq::engine

@@ -44,7 +44,7 @@ void RunScalar(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector
     static_cast<const ScalarKernel*>(duckdb_scalar_function_get_extra_info(info))
         ->run(ReadersOf(input), duckdb_data_chunk_get_size(input), result);
   } catch (...) {
-    duckdb_scalar_function_set_error(info, EncodeKernelError(CurrentError()).c_str());
+    duckdb_scalar_function_set_error(info, EncodeKernelError(CurrentCallbackError()).c_str());
   }
 }
 
@@ -79,7 +79,7 @@ void Guarded(duckdb_function_info info, Step step) {
   try {
     step(AggregateOf(info));
   } catch (...) {
-    duckdb_aggregate_function_set_error(info, EncodeKernelError(CurrentError()).c_str());
+    duckdb_aggregate_function_set_error(info, EncodeKernelError(CurrentCallbackError()).c_str());
   }
 }
 

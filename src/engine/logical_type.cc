@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "engine/duck.h"
+#include "engine/sql_text.h"
 
 namespace nq::engine {
 namespace {
@@ -20,6 +21,26 @@ LogicalType StructOf(const std::vector<Type>& types, int first_number) {
 }
 
 LogicalType Plain(duckdb_type id) { return LogicalType(duckdb_create_logical_type(id)); }
+
+bool SameLayout(duckdb_logical_type a, duckdb_logical_type b) {
+  const duckdb_type id = duckdb_get_type_id(a);
+  if (id != duckdb_get_type_id(b)) return false;
+  if (id == DUCKDB_TYPE_DECIMAL) {
+    return duckdb_decimal_width(a) == duckdb_decimal_width(b) &&
+           duckdb_decimal_scale(a) == duckdb_decimal_scale(b);
+  }
+  if (id == DUCKDB_TYPE_LIST) {
+    return SameLayout(LogicalType(duckdb_list_type_child_type(a)).get(),
+                      LogicalType(duckdb_list_type_child_type(b)).get());
+  }
+  if (id != DUCKDB_TYPE_STRUCT) return true;
+  bool same = duckdb_struct_type_child_count(a) == duckdb_struct_type_child_count(b);
+  for (idx_t i = 0; same && i < duckdb_struct_type_child_count(a); ++i) {
+    same = SameLayout(LogicalType(duckdb_struct_type_child_type(a, i)).get(),
+                      LogicalType(duckdb_struct_type_child_type(b, i)).get());
+  }
+  return same;
+}
 
 }  // namespace
 
@@ -59,6 +80,11 @@ LogicalType ToLogicalType(const Type& type) {
   std::vector<Type> types;
   for (const StructField& field : type.fields()) types.push_back(field.type);
   return types.empty() ? StructOf({TypeKind::kBool}, 0) : StructOf(types, 1);
+}
+
+void CheckLayout(const LogicalType& lowered, const Type& type) {
+  if (!SameLayout(lowered.get(), ToLogicalType(type).get()))
+    throw Internal("a column was not lowered to " + TypeSql(type));
 }
 
 }  // namespace nq::engine

@@ -137,7 +137,7 @@ void Produce(duckdb_function_info info, duckdb_data_chunk output) {
     // The fault that comes first in the rows is the one to report.
     run->AwaitTurn();
     const std::lock_guard lock(registry.mutex);
-    if (!entry.error) entry.error = CurrentError();
+    if (!entry.error) entry.error = CurrentCallbackError();
     return duckdb_function_set_error(info, EncodeScanError(entry.id).c_str());
   }
   if (batch == nullptr) {

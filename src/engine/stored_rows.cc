@@ -5,6 +5,7 @@
 #include <string_view>
 #include <utility>
 
+#include "base/error.h"
 #include "base/limits.h"
 
 // A block is its columns one after another. A column is a flag and, if that is set, a NULL mark a row, and
@@ -138,7 +139,7 @@ class StoredRows::Reader final : public BatchSource {
     const auto after = std::partition_point(blocks.begin(), blocks.end(),
                                             [this](const Block& block) { return block.first_row <= next_; });
     const Block& block = after[-1];
-    const int64_t block_end = after == blocks.end() ? stored_->rows_ : after->first_row;
+    const int64_t block_end = block.first_row + block.rows;
     const auto bytes = std::make_shared<const std::string>(
         stored_->file_ ? stored_->file_->Read(block.offset, block.length)
                        : stored_->memory_.substr(block.offset, block.length));
@@ -161,18 +162,50 @@ class StoredRows::Reader final : public BatchSource {
   int64_t end_;
 };
 
-StoredRows::StoredRows(BatchSource& source) : schema_(source.schema()) {
+std::string PackBlock(std::span<const VectorReader> columns, const std::vector<Type>& types, size_t rows) {
+  std::string packed;
+  for (size_t i = 0; i < types.size(); ++i) Pack(columns[i], types[i], {{0, rows}}, packed);
+  return packed;
+}
+
+StoredRows::StoredRows(Schema schema, size_t bytes_in_memory)
+    : schema_(std::move(schema)), bytes_in_memory_(bytes_in_memory) {}
+
+StoredRows::StoredRows(BatchSource& source) : StoredRows(source.schema(), limits::kResultBytesInMemory) {
   const std::vector<Type> types = TypesOf(schema_);
   while (const auto batch = source.Next()) {
-    const size_t start = memory_.size();
-    for (size_t i = 0; i < types.size(); ++i) Pack(batch->reader(i), types[i], {{0, batch->rows()}}, memory_);
-    blocks_.push_back({rows_, file_ ? file_->size() : static_cast<int64_t>(start), memory_.size() - start});
-    rows_ += static_cast<int64_t>(batch->rows());
-    if (!file_ && memory_.size() > limits::kResultBytesInMemory) file_ = std::make_unique<TempFile>();
-    if (file_) {
-      file_->Append(memory_);
-      memory_.clear();
-    }
+    std::vector<VectorReader> columns;
+    for (size_t i = 0; i < types.size(); ++i) columns.push_back(batch->reader(i));
+    AddBlock(PackBlock(columns, types, batch->rows()), batch->rows());
+  }
+  memory_.shrink_to_fit();
+}
+
+int64_t StoredRows::AddBlock(std::string_view packed, size_t rows) {
+  if (!file_ && memory_.size() + packed.size() > bytes_in_memory_) {
+    auto file = std::make_unique<TempFile>();
+    file->Append(memory_);
+    file_ = std::move(file);
+    std::string().swap(memory_);
+  }
+  const Block block{rows_, static_cast<int64_t>(rows), file_ ? file_->size() : std::ssize(memory_),
+                    packed.size()};
+  if (file_) {
+    file_->Append(packed);
+  } else {
+    memory_ += packed;
+  }
+  blocks_.push_back(block);
+  rows_ += block.rows;
+  return std::ssize(blocks_) - 1;
+}
+
+void StoredRows::Reorder(const std::vector<int64_t>& order) {
+  if (order.size() != blocks_.size()) throw Internal("a block of rows has no place in the result");
+  const std::vector<Block> arrived = std::exchange(blocks_, {});
+  for (int64_t row = 0; const int64_t number : order) {
+    Block& block = blocks_.emplace_back(arrived.at(number));
+    block.first_row = std::exchange(row, row + block.rows);
   }
   memory_.shrink_to_fit();
 }

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "base/json_fields.h"
@@ -83,8 +84,8 @@ int64_t CopyWithIngestionTime(statements::Scope& scope, catalog::Transaction& tr
   return rows;
 }
 
-Json Copy(statements::Scope& scope, catalog::Transaction& transaction,
-          const std::vector<catalog::TableName>& sources, statements::Destination destination) {
+Json CopyRows(statements::Scope& scope, catalog::Transaction& transaction,
+              const std::vector<catalog::TableName>& sources, statements::Destination destination) {
   catalog::TablePtr first;
   std::vector<std::string> scans;
   int64_t bytes = 0;
@@ -117,12 +118,49 @@ Json Copy(statements::Scope& scope, catalog::Transaction& transaction,
   return Statistics(WriteRows(scope, transaction, destination, rows, statements::Writer::kLoad).rows, bytes);
 }
 
+// Copies the rows, and with them what guards and describes them. A copy that appends keeps the destination's
+// keys and adds to its policies; any other replaces both.
+Json Copy(statements::Scope& scope, catalog::Transaction& transaction,
+          const std::vector<catalog::TableName>& sources, statements::Destination destination) {
+  const catalog::Decorated target(destination.name);
+  const catalog::TablePtr before = transaction.snapshot().FindTable(target.name);
+  const bool replaces =
+      !before || (target.partition.empty() && destination.write != statements::WriteDisposition::kAppend);
+  if (before && replaces) statements::RequireFullAccess(scope.context().caller, *before);
+  std::map<catalog::TableName, catalog::TablePtr> tables;
+  for (const catalog::TableName& name : sources) {
+    const catalog::TablePtr table = FindVersion(scope, name, std::nullopt).table;
+    tables.emplace(table->name, table);
+  }
+  const catalog::Table definition =
+      statements::DefinitionOf(*FindVersion(scope, sources[0], std::nullopt).table, target.name);
+  if (!before) {
+    Json properties = definition.properties.json();
+    properties.update(destination.properties.json());
+    destination.properties = catalog::Properties(std::move(properties));
+  }
+
+  Json statistics = CopyRows(scope, transaction, sources, destination);
+  catalog::Table table = *transaction.snapshot().GetTable(target.name);
+  if (replaces) {
+    table.properties = table.properties.With("tableConstraints",
+                                             definition.properties.json().value("tableConstraints", Json()));
+    table.internal = statements::WithPoliciesOf({}, table.internal);
+  }
+  for (const auto& [name, source] : tables) {
+    if (replaces || name != table.name) statements::AddPoliciesOf(*source, table);
+  }
+  UpdateTable(transaction, std::move(table));
+  return statistics;
+}
+
 Json Clone(statements::Scope& scope, catalog::Transaction& transaction, const catalog::TableName& source,
            const statements::Destination& destination, const std::string& operation) {
   if (const catalog::TablePtr existing = transaction.snapshot().FindTable(destination.name)) {
     const bool replaces =
         destination.write == statements::WriteDisposition::kTruncate && operation != "SNAPSHOT";
     if (!replaces) throw catalog::TableExists(destination.name);
+    statements::RequireFullAccess(scope.context().caller, *existing);
     DeleteTable(transaction, destination.name);
   } else if (!destination.create_if_needed) {
     throw catalog::TableNotFound(destination.name);

@@ -85,8 +85,8 @@ Json Run(const Extract& extract, statements::Services& services, const Context& 
   for (const std::string& uri : extract.uris) services.store.CheckUri(uri);
 
   transfer::ShardedSink sink(extract.uris, services.settings.export_shard_bytes, rows.schema, extract.file,
-                             services.store.NewWriter(transfer::IfExists::kReplace), *context.cancel);
-  const auto source = scope.Stream(rows.sql, rows.schema);
+                             scope.store().NewWriter(transfer::IfExists::kReplace), *context.cancel);
+  const auto source = scope.Read(rows);
   int64_t input_bytes = 0;
   while (auto batch = source->Next()) {
     input_bytes += statements::LogicalBytes(*batch, rows.schema);

@@ -6,9 +6,19 @@
 
 namespace nq::jobs {
 
-History::History(const std::string& folder) {
+namespace {
+
+// No job's id has a space.
+std::string ChildrenKey(const std::string& parent) { return "children of " + parent; }
+
+// The ids of a script's statements differ only after their last underscore, so one key stands for all.
+std::string SiblingsKey(const std::string& child) { return "siblings " + child.substr(0, child.rfind('_')); }
+
+}  // namespace
+
+History::History(const std::string& folder) : expired_(folder) {
   if (folder.empty()) return;
-  journal_.emplace(folder).Replay([this](const JobPtr& job, bool deleted) {
+  const auto replay = [this](const JobPtr& job, bool deleted) {
     const auto earlier = by_id_.find({job->identity().project, job->identity().id});
     const JobPtr known = earlier == by_id_.end() ? nullptr : earlier->second;
     if (known && !deleted && known->state() != JobState::kDone) {
@@ -18,7 +28,9 @@ History::History(const std::string& folder) {
     }
     if (known) Remove(known->sequence());
     if (!deleted) Insert(job);
-  });
+  };
+  inserted_.journal.emplace(folder, "jobs").Replay(replay);
+  children_.journal.emplace(folder, "child-jobs").Replay(replay);
 }
 
 void History::Add(const JobPtr& job) {
@@ -28,14 +40,19 @@ void History::Add(const JobPtr& job) {
     throw Error(Reason::kDuplicate, fmt::format("Already Exists: Job {}:{}.{}", identity.project,
                                                 other->second->progress().location, identity.id));
   }
-  if (journal_) Save(identity, job->progress());
+  if (expired_.Has(identity.project, identity.id)) {
+    throw Error(Reason::kDuplicate,
+                fmt::format("Already Exists: Job {}:{}.{}, which has expired from the job history",
+                            identity.project, job->progress().location, identity.id));
+  }
+  if (durable()) Save(identity, job->progress());
   Insert(job);
 }
 
 void History::Finish(Job& job, Report report, std::optional<Error> error) {
   Job::Progress ended = job.Ended(std::move(report), std::move(error));
   const std::lock_guard lock(mutex_);
-  if (journal_) Save(job.identity(), ended);
+  if (durable()) Save(job.identity(), ended);
   Retire(job);
   job.Finish(std::move(ended));
 }
@@ -64,6 +81,16 @@ std::vector<JobPtr> History::Unfinished() const {
   return jobs;
 }
 
+bool History::HasExpired(const std::string& project, const std::string& id) const {
+  const std::lock_guard lock(mutex_);
+  return expired_.Has(project, id) || expired_.Has(project, SiblingsKey(id));
+}
+
+bool History::ChildrenHaveExpired(const std::string& project, const std::string& id) const {
+  const std::lock_guard lock(mutex_);
+  return expired_.Has(project, ChildrenKey(id));
+}
+
 void History::RemoveWithChildren(const Job& job) {
   const std::lock_guard lock(mutex_);
   for (auto entry = by_sequence_.begin(); entry != by_sequence_.end();) {
@@ -72,18 +99,20 @@ void History::RemoveWithChildren(const Job& job) {
     if (other.get() != &job &&
         (identity.project != job.identity().project || identity.parent != job.identity().id))
       continue;
-    if (journal_) journal_->Write({identity.project, identity.id}, {}, /*deleted=*/true);
+    if (durable()) ShelfOf(identity).journal->Write({identity.project, identity.id}, {}, /*deleted=*/true);
     Remove(other->sequence());
   }
 }
 
 void History::RemoveFinished() {
   const std::lock_guard lock(mutex_);
-  for (const Finished& job : std::exchange(finished_, {})) Remove(job.sequence);
-  finished_weight_ = 0;
-  if (!journal_) return;
-  journal_->Clear();
-  SaveUnfinished();
+  for (Shelf* shelf : {&inserted_, &children_}) {
+    for (const Finished& job : std::exchange(shelf->finished, {})) Remove(job.sequence);
+    shelf->weight = 0;
+    if (durable()) shelf->journal->Clear();
+  }
+  expired_.Clear();
+  if (durable()) SaveUnfinished();
 }
 
 void History::Insert(const JobPtr& job) {
@@ -94,14 +123,24 @@ void History::Insert(const JobPtr& job) {
 
 void History::Retire(const Job& job) {
   const Finished latest{job.sequence(), WeightOf(job.identity())};
-  finished_weight_ += latest.weight;
-  for (;
-       !finished_.empty() && (finished_.size() >= limits::kJobHistory || finished_weight_ > kJobHistoryBytes);
-       finished_.pop_front()) {
-    finished_weight_ -= finished_.front().weight;
-    Remove(finished_.front().sequence);
+  Shelf& shelf = ShelfOf(job.identity());
+  shelf.weight += latest.weight;
+  for (; !shelf.finished.empty() &&
+         (shelf.finished.size() >= limits::kJobHistory || shelf.weight > kJobHistoryBytes);
+       shelf.finished.pop_front()) {
+    shelf.weight -= shelf.finished.front().weight;
+    Expire(shelf.finished.front().sequence);
   }
-  finished_.push_back(latest);
+  shelf.finished.push_back(latest);
+}
+
+void History::Expire(uint64_t sequence) {
+  const auto entry = by_sequence_.find(sequence);
+  if (entry == by_sequence_.end()) return;  // it was deleted
+  const Job::Identity& identity = entry->second->identity();
+  expired_.Add(identity.project, identity.parent.empty() ? identity.id : SiblingsKey(identity.id));
+  if (!identity.parent.empty()) expired_.Add(identity.project, ChildrenKey(identity.parent));
+  Remove(sequence);
 }
 
 void History::Remove(uint64_t sequence) {
@@ -110,16 +149,18 @@ void History::Remove(uint64_t sequence) {
 }
 
 void History::Save(const Job::Identity& identity, const Job::Progress& progress) {
-  if (journal_->full()) {
-    journal_->Rotate();
-    SaveUnfinished();
+  Journal& journal = *ShelfOf(identity).journal;
+  if (journal.full()) {
+    journal.Rotate();
+    // A statement becomes a job only once it has ended.
+    if (identity.parent.empty()) SaveUnfinished();
   }
-  journal_->Write(identity, progress);
+  journal.Write(identity, progress);
 }
 
 void History::SaveUnfinished() {
   for (const auto& [sequence, job] : by_sequence_) {
-    if (job->state() != JobState::kDone) journal_->Write(job->identity(), job->progress());
+    if (job->state() != JobState::kDone) inserted_.journal->Write(job->identity(), job->progress());
   }
 }
 

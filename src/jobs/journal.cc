@@ -1,6 +1,7 @@
 #include "jobs/journal.h"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <fstream>
@@ -84,8 +85,8 @@ size_t TextBytes(const Json& json) {
 
 }  // namespace
 
-Journal::Journal(const fs::path& folder)
-    : current_(folder / "jobs.jsonl"), previous_(folder / "jobs.previous.jsonl") {
+Journal::Journal(const fs::path& folder, const std::string& name)
+    : current_(folder / (name + ".jsonl")), previous_(folder / (name + ".previous.jsonl")) {
   Open();
   if (descriptor_ < 0) throw std::system_error(errno, std::generic_category(), current_.string());
 }
@@ -104,7 +105,13 @@ void Journal::Replay(const std::function<void(const JobPtr&, bool)>& visit) {
     for (std::string text; std::getline(file, text);) {
       Json line = Json::parse(text, nullptr, /*allow_exceptions=*/false);
       if (!line.is_object()) continue;  // empty, or cut short by a crash
-      const JobPtr job = JobFrom(line);
+      JobPtr job;
+      try {
+        job = JobFrom(line);
+      } catch (const Json::exception&) {
+        log::Warning(fmt::format("A damaged line of {} is passed over.", path.string()));
+        continue;
+      }
       if (job->state() == JobState::kDone) {
         ++finished_;
         finished_bytes_ += WeightOf(job->identity());

@@ -14,7 +14,8 @@ namespace nq::jobs {
 // full disk refuses wait for the next write. Not thread-safe.
 class Journal {
  public:
-  explicit Journal(const std::filesystem::path& folder);
+  // Its files are NAME.jsonl and NAME.previous.jsonl.
+  Journal(const std::filesystem::path& folder, const std::string& name);
   ~Journal();
   Journal(const Journal&) = delete;
   Journal& operator=(const Journal&) = delete;

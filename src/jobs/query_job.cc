@@ -5,6 +5,7 @@
 #include "base/json_fields.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "catalog/catalog.h"
 #include "jobs/job_types.h"
 #include "jobs/query_parameters.h"
 #include "jobs/query_report.h"
@@ -110,6 +111,7 @@ Plan PlanQuery(const Submission& submission) {
             report = ReportOf(request.legacy ? statements::RunLegacyQuery(services, context, request)
                                              : statements::Run(services, context, request, jobs),
                               request.dry_run);
+            if (report.result && report.result->result) services.catalog.KeepForJob(report.result);
           }};
 }
 

@@ -214,7 +214,14 @@ JobPtr JobQueue::Insert(Context context, const Json& resource, std::shared_ptr<c
 JobPtr JobQueue::Get(const std::string& project, const std::string& id, const std::string& location) const {
   JobPtr job = state_->history.Find(project, id);
   if (job && (location.empty() || job->IsIn(location))) return job;
-  throw JobNotFound(project, id, location);
+  Error missing = JobNotFound(project, id, location);
+  if (!job && state_->history.HasExpired(project, id))
+    missing.message += ": it has expired from the job history.";
+  throw Error(missing);
+}
+
+bool JobQueue::ChildrenHaveExpired(const std::string& project, const std::string& id) const {
+  return state_->history.ChildrenHaveExpired(project, id);
 }
 
 std::vector<JobPtr> JobQueue::List(const std::string& project) const { return state_->history.List(project); }

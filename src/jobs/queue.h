@@ -23,6 +23,8 @@ class JobQueue {
   // An empty location matches any. Throws notFound.
   JobPtr Get(const std::string& project, const std::string& id, const std::string& location) const;
   std::vector<JobPtr> List(const std::string& project) const;  // newest first
+  // Whether the history has dropped any statement of the script with that id.
+  bool ChildrenHaveExpired(const std::string& project, const std::string& id) const;
   void Cancel(Job& job);
   void CancelAll();
   // Forgets a finished job and its children.

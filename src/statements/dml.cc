@@ -137,8 +137,7 @@ Counts Change(Scope& scope, catalog::Transaction& transaction, catalog::Table& t
 
   Schema schema;
   for (const StructField& column : query.columns) schema.push_back(Field::Of("", column.type));
-  const auto changes =
-      std::make_shared<const engine::StoredRows>(*scope.Stream(sql::LowerQuery(query), schema));
+  const auto changes = scope.Store(sql::LowerQuery(query), schema);
   const Touched touched = FindTouched(*changes, MayUpdateMatches(dml));
   const std::string scan = scope.Scannable(schema, [changes] { return changes->Read(); });
   if (const std::vector<int64_t>& ids = touched.ids; !ids.empty()) {

@@ -76,6 +76,8 @@ void CheckDestination(const Request& request, const ast::Statement& statement) {
 void CheckAllowedInTransaction(Scope& scope, const ast::Statement& statement) {
   if (statement.Is<ast::LoadData>())
     throw QueryError("LOAD DATA statements are not supported in a transaction");
+  if (statement.Is<ast::ExportData>())
+    throw QueryError("EXPORT DATA statements are not supported in a transaction");
   if (!IsDdl(statement) || IsTemporaryFunction(statement)) return;
   const auto* create = std::get_if<ast::CreateTable>(&statement.node);
   if (create != nullptr && (create->temporary || create->name.parts[0] == "_SESSION")) return;

@@ -114,7 +114,7 @@ class AlloyDbDestination final : public ExportDestination {
 
   Counts Write(const Rows& rows) override {
     const auto sink = transfer::NewPostgresSink(login_, target_, rows.schema, scope_.context().cancel);
-    const int64_t row_count = engine::Pump(*scope_.Stream(rows.sql, rows.schema), *sink);
+    const int64_t row_count = engine::Pump(*scope_.Read(rows), *sink);
     sink->Commit();
     return {row_count, 0};
   }

@@ -29,7 +29,7 @@ class FileDestination final : public ExportDestination {
  public:
   explicit FileDestination(const ExportRequest& request)
       : scope_(request.scope),
-        store_(request.scope.services().store),
+        store_(request.scope.store()),
         strict_(request.scope.services().settings.strict),
         uri_(request.uri),
         overwrite_(request.options.Flag("overwrite").value_or(false)) {
@@ -52,17 +52,13 @@ class FileDestination final : public ExportDestination {
   }
 
   Counts Write(const Rows& rows) override {
-    if (!overwrite_ && transfer::IsGcsUri(uri_)) {
-      const std::vector<transfer::ObjectInfo> present = store_.List(uri_);
-      if (!present.empty()) {
-        Differ("objects match the uri and overwrite is not set", errors::DestinationExists(present[0].uri));
-      }
-    }
     transfer::ShardedSink sink(
         {uri_}, scope_.services().settings.export_shard_bytes, rows.schema, file_,
         store_.NewWriter(overwrite_ ? transfer::IfExists::kReplace : transfer::IfExists::kFail),
         *scope_.context().cancel);
-    const int64_t row_count = engine::Pump(*scope_.Stream(rows.sql, rows.schema), sink);
+    // After the writer has started, and so has taken back any export that was killed.
+    if (!overwrite_) CheckDestinationIsEmpty();
+    const int64_t row_count = engine::Pump(*scope_.Read(rows), sink);
     sink.Commit();
     if (!differences_.empty()) {
       log::Notice(fmt::format("EXPORT DATA to {} would not work like this in BigQuery, or with --strict: {}.",
@@ -76,6 +72,28 @@ class FileDestination final : public ExportDestination {
   void Differ(std::string difference, const Error& refusal) {
     if (strict_) throw Error(refusal);
     differences_.push_back(std::move(difference));
+  }
+
+  // A shard of an earlier export would be read as one of this export's.
+  void CheckDestinationIsEmpty() {
+    const std::string pattern = transfer::CollapseSlashes(uri_);
+    const size_t star = pattern.find('*');
+    if (star == std::string::npos) return;  // the writer has checked the one name
+    std::vector<transfer::ObjectInfo> present;
+    try {
+      present = store_.List(uri_);
+    } catch (const Error& error) {
+      if (error.reason != Reason::kNotFound) throw;  // the export makes the bucket, or fails for want of it
+    }
+    for (const transfer::ObjectInfo& object : present) {
+      const std::string_view number =
+          std::string_view(object.uri).substr(star, object.uri.size() + 1 - pattern.size());
+      if (number.size() == transfer::kShardDigits &&
+          number.find_first_not_of("0123456789") == std::string_view::npos)
+        throw errors::DestinationExists(object.uri);
+    }
+    if (!present.empty() && transfer::IsGcsUri(uri_))
+      Differ("objects match the uri and overwrite is not set", errors::DestinationExists(present[0].uri));
   }
 
   void ReadFormat(const ExportOptions& options) {
@@ -128,7 +146,7 @@ class FileDestination final : public ExportDestination {
   }
 
   Scope& scope_;
-  const transfer::ObjectStore& store_;
+  const transfer::ObjectStore store_;
   bool strict_;
   std::string uri_;
   bool overwrite_;

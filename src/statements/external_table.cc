@@ -4,6 +4,7 @@
 
 #include "base/json_fields.h"
 #include "transfer/formats/readers/file_source.h"
+#include "transfer/stores/object_store.h"
 
 namespace nq::statements {
 namespace {
@@ -36,7 +37,7 @@ transfer::InputFiles FilesOf(Scope& scope, const transfer::ReadOptions& options)
   if (options.schema.empty() && !options.autodetect && !options.self_describing()) {
     throw Invalid("The external table has no schema: give one, or set autodetect");
   }
-  return transfer::InputFiles::Find(scope.services().store, options, !options.schema.empty());
+  return transfer::InputFiles::Find(scope.store(), options, !options.schema.empty());
 }
 
 }  // namespace

@@ -24,7 +24,7 @@ void BindJavaScript(Scope& scope, const Json& resource, sql::Routine& routine) {
     if (function.aggregated) function.aggregated->push_back(!parameter.not_aggregate);
   }
   for (const std::string& uri : StringList(resource, "importedLibraries")) {
-    const auto library = scope.services().store.Open(uri);
+    const auto library = scope.store().Open(uri);
     if (library->size() > static_cast<int64_t>(limits::kValueBytes))
       throw Invalid("The library is too large: " + uri);
     function.libraries.push_back({uri, library->Read(0, static_cast<size_t>(library->size()))});

@@ -10,6 +10,7 @@
 #include "sql/parser/parser.h"
 #include "statements/logical_size.h"
 #include "statements/table_writer.h"
+#include "transfer/stores/object_store.h"
 
 namespace nq::statements {
 namespace {
@@ -91,9 +92,8 @@ Loaded Load(Scope& scope, Destination destination, transfer::ReadOptions options
   catalog::Transaction transaction = scope.Begin({LockOf(destination)});
   CheckLoad(transaction.snapshot(), destination, options);
   UseTableSchema(SchemaOfTarget(transaction.snapshot(), destination), destination, options);
-  transfer::InputFiles input = upload != nullptr
-                                   ? transfer::InputFiles::Uploaded(upload)
-                                   : transfer::InputFiles::Find(scope.services().store, options);
+  transfer::InputFiles input = upload != nullptr ? transfer::InputFiles::Uploaded(upload)
+                                                 : transfer::InputFiles::Find(scope.store(), options);
   transfer::FileSource files(std::move(input), std::move(options), scope.context().cancel, DefaultsOf(scope));
   if (properties) destination.properties = properties(files.schema());
   std::deque<MeasuredSource> measured;

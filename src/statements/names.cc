@@ -54,6 +54,12 @@ std::optional<sql::TableSource> Names::FindDefinedTable(const sql::NamePath& pat
 sql::TableSource Names::SourceOf(const catalog::TableName& name, std::optional<int64_t> as_of) {
   const TableVersion version = FindVersion(scope_, name, as_of);
   const catalog::Table& table = *version.table;
+  if (scope_.request().legacy && HasPolicies(table)) {
+    throw Error(Reason::kAccessDenied, fmt::format("Access Denied: Table {}: it has row access policies, "
+                                                   "which legacy SQL does not support. Use GoogleSQL.",
+                                                   table.name.ToString()));
+  }
+  RefuseIfPrivate(table);
   sql::TableSource source{.name = table.name.ToString()};
   if (table.physical) {
     source = StoredSource(version);

@@ -61,7 +61,7 @@ std::vector<Partition> PartitionsOf(Scope& scope, const catalog::Table& table) {
 catalog::TablePtr DescribedTable(Scope& scope, const catalog::TableName& name) {
   const catalog::Decorated decorated(name);
   if (!decorated.time.empty()) return FindVersion(scope, name, std::nullopt).table;
-  catalog::TablePtr whole = scope.snapshot().GetTable(decorated.name);
+  catalog::TablePtr whole = scope.GetTableAnywhere(decorated.name);
   if (decorated.partition.empty()) return whole;
   catalog::RequirePartitioning(*whole);
   catalog::Table part = decorated.partition == kPartitionsSummary ? Summary(scope, *whole) : *whole;

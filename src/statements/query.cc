@@ -51,6 +51,7 @@ Rows PrepareQuery(Scope& scope, const sql::ast::Query& query, RepeatedNames repe
   Rows rows{ResultSchema(analyzed, repeated)};
   scope.Account(analyzed);
   rows.sql = sql::LowerQuery(analyzed);
+  rows.streams = scope.Streams(analyzed);
   std::vector<std::string> columns;
   for (const Field& field : rows.schema) {
     const std::string name = engine::ColumnName(columns.size());
@@ -76,8 +77,8 @@ Outcome RunQuery(Scope& scope, const sql::ast::Query& query) {
     outcome.result = WriteRows(scope, *transaction, *destination, rows, Writer::kQuery).table;
     transaction->Commit();
   } else if (!scope.request().dry_run) {
-    auto stored = std::make_shared<const engine::StoredRows>(*scope.Stream(rows.sql, std::move(rows.schema)));
-    outcome.result = scope.services().catalog.AddResult(scope.context(), std::move(stored));
+    outcome.result =
+        scope.services().catalog.AddResult(scope.context(), scope.Store(rows.sql, std::move(rows.schema)));
   } else if (!destination) {
     outcome.target = catalog::NewResultName(scope.context().project);  // the table that it would have filled
   }

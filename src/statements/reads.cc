@@ -156,6 +156,13 @@ void Reads::Add(const std::string& source_name, Named named) {
   named_[source_name] = std::move(named);
 }
 
+bool Reads::IsStored(const std::string& source_name) const {
+  const auto found = named_.find(source_name);
+  if (found == named_.end()) return false;
+  const Named& named = found->second;
+  return named.wildcard_schema.empty() && named.tables.size() == 1 && named.tables[0].table->physical;
+}
+
 catalog::Properties Reads::Statistics() const {
   Json statistics;
   if (partitions_) statistics["totalPartitionsProcessed"] = std::to_string(*partitions_);

@@ -24,6 +24,8 @@ class Reads {
   // Throws if the statement has named the table at another point in time.
   void Add(const std::string& source_name, Named named);
   void AddRoutine(const catalog::TableName& name) { routines_.insert(name); }
+  // Whether the source is one table of the engine's.
+  bool IsStored(const std::string& source_name) const;
   bool empty() const { return named_.empty(); }
   std::vector<catalog::TableName> Referenced() const;
   // The bytes of the columns that are needed, in the partitions and shards that the filters leave. Throws

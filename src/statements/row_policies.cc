@@ -88,6 +88,25 @@ void RequireFullAccess(const Caller& caller, const catalog::Table& table) {
           table.name.ToString()));
 }
 
+void RequireOwner(const Caller& caller, const std::string& owner, const std::string& what) {
+  if (EqualsIgnoreCase(caller.member, owner)) return;
+  throw Error(Reason::kAccessDenied, fmt::format("Access Denied: {}: User does not have permission to access "
+                                                 "results of another user's job or session.",
+                                                 what));
+}
+
+void AddPoliciesOf(const catalog::Table& source, catalog::Table& table) {
+  if (!HasPolicies(source)) return;
+  Json policies = ObjectOrEmpty(table.internal.json(), kMember);
+  for (const auto& entry : source.internal.json().at(kMember).items()) {
+    if (policies.emplace(entry.key(), Json(entry.value())).second) continue;
+    throw Invalid(
+        fmt::format("Cannot copy {} to {}: the destination would have two row access policies named {}.",
+                    source.name.ToString(), table.name.ToString(), entry.key()));
+  }
+  table.internal = table.internal.With(kMember, std::move(policies));
+}
+
 RowPolicy PutPolicy(Scope& scope, catalog::Transaction& transaction, catalog::Table table, RowPolicy policy) {
   if (table.kind != catalog::TableKind::kTable && table.kind != catalog::TableKind::kExternal)
     throw catalog::WrongKind(table);

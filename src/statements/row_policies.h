@@ -28,6 +28,13 @@ std::string RowFilter(const Caller& caller, const catalog::Table& table);
 // Throws accessDenied unless the caller may see all rows.
 void RequireFullAccess(const Caller& caller, const catalog::Table& table);
 
+// Throws accessDenied unless the caller is the owner of `what`. Results and sessions hold rows that policies
+// let only their owner see.
+void RequireOwner(const Caller& caller, const std::string& owner, const std::string& what);
+
+// Adds the source's policies to the table's own, as a copy does. Throws Invalid if an id is taken.
+void AddPoliciesOf(const catalog::Table& source, catalog::Table& table);
+
 // Checks the policy, and adds it or replaces the one with its id.
 RowPolicy PutPolicy(Scope& scope, catalog::Transaction& transaction, catalog::Table table, RowPolicy policy);
 // An empty id drops all. The last policy goes only that way or by `force`, as that opens the table to

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "statements/execute.h"
+#include "statements/row_policies.h"
 #include "statements/script/script.h"
 #include "statements/script/system_variables.h"
 #include "statements/session.h"
@@ -64,6 +65,7 @@ Outcome Run(Services& services, const Context& context, const Request& request, 
                                            : request.create_session
                                                ? services.sessions->Create(services, context)
                                                : std::make_shared<Session>();
+  if (!session->id.empty()) RequireOwner(context.caller, session->owner, "Session " + session->id);
   const std::unique_lock lock = Enter(*session, context);
   session->jobs = &jobs;
   const auto leave = [&] {

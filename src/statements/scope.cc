@@ -10,12 +10,17 @@
 #include "base/text.h"
 #include "catalog/catalog.h"
 #include "catalog/rows.h"
+#include "engine/stored_rows.h"
 #include "sql/lowering/lowering.h"
+#include "sql/tree/plain_scan.h"
 #include "statements/billing.h"
 #include "statements/names.h"
 #include "statements/reads.h"
+#include "statements/row_policies.h"
 #include "statements/script/system_variables.h"
 #include "statements/session.h"
+#include "statements/table_writer.h"
+#include "transfer/stores/object_store.h"
 
 namespace nq::statements {
 namespace {
@@ -23,8 +28,10 @@ namespace {
 class OwnConnectionSource final : public engine::BatchSource {
  public:
   OwnConnectionSource(engine::Database& database, const Context& context, const std::string& sql,
-                      Schema schema)
-      : connection_(database, context.cancel), rows_(connection_.Stream(sql, std::move(schema))) {}
+                      Schema schema, bool in_order)
+      : connection_(database, context.cancel),
+        rows_(in_order ? connection_.Stream(sql, std::move(schema))
+                       : connection_.StreamInAnyOrder(sql, std::move(schema))) {}
 
   const Schema& schema() const override { return rows_->schema(); }
   std::optional<engine::Batch> Next() override { return rows_->Next(); }
@@ -103,6 +110,7 @@ Scope::Scope(Services& services, const Context& context) : Scope(services, conte
 Scope::~Scope() = default;
 
 Services& Scope::services() const { return state_->services; }
+transfer::ObjectStore Scope::store() const { return services().store.Until(context().cancel); }
 const Context& Scope::context() const { return state_->context; }
 const Request& Scope::request() const { return state_->request; }
 const sql::Environment& Scope::environment() const { return state_->environment; }
@@ -163,7 +171,9 @@ catalog::DatasetName Scope::DatasetNameOf(const sql::NamePath& path) const {
 
 void Scope::UseDataset(const catalog::DatasetName& name) {
   const catalog::DatasetPtr dataset = snapshot().FindDataset(name);
-  if (dataset && catalog::IsTemporary(name)) return;  // it is wherever its session is
+  // It is wherever its session is.
+  if (dataset && catalog::IsTemporary(name))
+    return RequireOwner(context().caller, dataset->owner, "Dataset " + name.ToString());
   SuggestLocation(dataset ? dataset->location : "US");
   if (!dataset || dataset->location != context().location) {
     throw Error(Reason::kNotFound, fmt::format("{} was not found in location {}",
@@ -172,7 +182,7 @@ void Scope::UseDataset(const catalog::DatasetName& name) {
 }
 
 catalog::TablePtr Scope::GetTable(const catalog::TableName& name) {
-  catalog::TablePtr table = snapshot().FindTable(name);
+  catalog::TablePtr table = catalog::IsResult(name) ? GetTableAnywhere(name) : snapshot().FindTable(name);
   if (table && table->result) {
     SuggestLocation(table->location);
   } else {
@@ -184,12 +194,34 @@ catalog::TablePtr Scope::GetTable(const catalog::TableName& name) {
                                              catalog::TableNotFound(name).message, context().location));
 }
 
+catalog::TablePtr Scope::GetTableAnywhere(const catalog::TableName& name) {
+  catalog::TablePtr table = snapshot().GetTable(name);
+  if (table->result) RequireOwner(context().caller, table->owner, "Table " + name.ToString());
+  if (catalog::IsTemporary(name.parent())) UseDataset(name.parent());
+  return table;
+}
+
 void Scope::SuggestLocation(const std::string& location) {
   if (state_->context.location.empty()) state_->context.location = catalog::CanonicalLocation(location);
 }
 
+std::shared_ptr<const engine::StoredRows> Scope::Store(const std::string& engine_sql, Schema schema) {
+  return engine::Connection(services().database, context().cancel).Store(engine_sql, std::move(schema));
+}
+
+std::unique_ptr<engine::BatchSource> Scope::Read(const Rows& rows) {
+  return std::make_unique<OwnConnectionSource>(services().database, context(), rows.sql, rows.schema,
+                                               rows.streams);
+}
+
+bool Scope::Streams(const sql::Query& query) const {
+  const sql::PlainSource source = sql::PlainSourceOf(query);
+  return query.ordered || source.is_sort || state_->reads.IsStored(source.table_name);
+}
+
 std::unique_ptr<engine::BatchSource> Scope::Stream(const std::string& engine_sql, Schema schema) {
-  return std::make_unique<OwnConnectionSource>(services().database, context(), engine_sql, std::move(schema));
+  return std::make_unique<OwnConnectionSource>(services().database, context(), engine_sql, std::move(schema),
+                                               true);
 }
 
 std::vector<std::vector<Value>> Scope::Fetch(const std::string& engine_sql, const std::vector<Type>& types) {

@@ -15,6 +15,7 @@
 namespace nq::statements {
 
 class Reads;
+struct Rows;
 struct Session;
 
 // The surroundings of one statement or one table operation: what its names mean, and what it has read.
@@ -28,6 +29,8 @@ class Scope {
   ~Scope();
 
   Services& services() const;
+  // The services' store, stopping when this scope's work is cancelled.
+  transfer::ObjectStore store() const;
   // Its location is the request's, or else that of the first dataset or connection used.
   const Context& context() const;
   const Request& request() const;
@@ -52,11 +55,20 @@ class Scope {
   void UseDataset(const catalog::DatasetName& name);
   // The same for a table's dataset, and then the table. Throws notFound.
   catalog::TablePtr GetTable(const catalog::TableName& name);
+  // For calls that have no location. Each of these three throws accessDenied for the results and temporary
+  // tables of another caller.
+  catalog::TablePtr GetTableAnywhere(const catalog::TableName& name);
   // Settles the location if it is still open.
   void SuggestLocation(const std::string& location);
 
-  // The rows of a query, on a connection of their own, so that several may be open.
+  // All the rows of a query.
+  std::shared_ptr<const engine::StoredRows> Store(const std::string& engine_sql, Schema schema);
+  // The same as they are computed, on a connection of their own, so that several may be open. Only for a
+  // query that Streams, or that has no expression of a user's: see engine::Connection::Stream.
   std::unique_ptr<engine::BatchSource> Stream(const std::string& engine_sql, Schema schema);
+  // The same for any rows. They are in order if they stream.
+  std::unique_ptr<engine::BatchSource> Read(const Rows& rows);
+  bool Streams(const sql::Query& query) const;
   std::vector<std::vector<Value>> Fetch(const std::string& engine_sql, const std::vector<Type>& types);
   // `rows` is what follows FROM.
   int64_t FetchCount(const std::string& rows);

@@ -9,6 +9,8 @@
 #include "base/text.h"
 #include "statements/services.h"
 
+#include <fmt/format.h>
+
 namespace nq::statements {
 namespace {
 
@@ -24,7 +26,8 @@ const catalog::DatasetName& TemporaryDataset(Services& services, const Context& 
         context.project, std::string(catalog::kTemporaryPrefix) + RandomHex(catalog::kTemporaryDigits)};
     // Nobody else knows the name, and this is not the commit that completes the job.
     catalog::Transaction transaction(services.catalog, {}, {});
-    const catalog::DatasetPtr dataset = transaction.PutDataset({.name = name});
+    const catalog::DatasetPtr dataset =
+        transaction.PutDataset({.name = name, .owner = context.caller.member});
     transaction.Commit();
     if (session.transaction) session.transaction->Admit(dataset);
     session.temporary_tables = name;
@@ -59,6 +62,7 @@ void EndSession(Services& services, Session& session) {
 std::shared_ptr<Session> Sessions::Create(Services& services, const Context& context) {
   auto session = std::make_shared<Session>();
   session->id = RandomHex(48);
+  session->owner = context.caller.member;
   const catalog::DatasetName dataset = TemporaryDataset(services, context, *session);
   std::vector<std::shared_ptr<Session>> ended;
   {
@@ -70,6 +74,8 @@ std::shared_ptr<Session> Sessions::Create(Services& services, const Context& con
       });
       if (open_.size() < limits::kSessions && now - oldest->second.used_micros < kIdleMicros) break;
       ended.push_back(oldest->second.session);
+      if (expired_.size() == 10 * limits::kSessions) expired_.pop_front();
+      expired_.push_back(oldest->first);
       open_.erase(oldest);
     }
     open_[session->id] = {session, dataset, now};
@@ -89,9 +95,10 @@ Sessions::Entry Sessions::Use(const std::string& id) {
   const std::lock_guard lock(mutex_);
   const auto found = open_.find(id);
   const int64_t now = NowMicros();
-  if (found == open_.end() || now - found->second.used_micros >= kIdleMicros) {
+  if (found == open_.end() && std::ranges::count(expired_, id) == 0)
     throw Invalid("Invalid input session id.");
-  }
+  if (found == open_.end() || now - found->second.used_micros >= kIdleMicros)
+    throw Invalid(fmt::format("Session {} has expired and is no longer available.", id));
   found->second.used_micros = now;
   return found->second;
 }

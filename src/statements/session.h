@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -27,7 +28,8 @@ struct DeclaredVariables {
 
 // What the statements of one job, or of all the jobs of a BigQuery session, share.
 struct Session {
-  std::string id;  // empty if it lasts for one job
+  std::string id;     // empty if it lasts for one job
+  std::string owner;  // the caller who opened it
   std::string location;
   DeclaredVariables variables;
   Variables system_variables;                            // those that have been set
@@ -67,6 +69,7 @@ class Sessions {
 
   std::mutex mutex_;
   std::map<std::string, Entry> open_;
+  std::deque<std::string> expired_;  // the latest ids, so that their users learn why
 };
 
 }  // namespace nq::statements

@@ -24,7 +24,7 @@ int64_t DecoratedTime(Scope& scope, const catalog::Decorated& decorated, int64_t
   if (!millis || *millis > INT64_MAX / 2000 || *millis < -INT64_MAX / 2000) {
     throw Invalid("Invalid table decorator: @" + decorated.time);
   }
-  if (*millis == 0) return std::max(oldest, scope.GetTable(decorated.name)->since);
+  if (*millis == 0) return std::max(oldest, scope.snapshot().StartOfHistory(decorated.name).value_or(oldest));
   return *millis < 0 ? scope.context().start_micros + *millis * 1000 : *millis * 1000 + 999;
 }
 
@@ -55,8 +55,12 @@ TableVersion FindVersion(Scope& scope, const catalog::TableName& name, std::opti
   const std::string bad_time =
       fmt::format("Invalid snapshot time {} for table {}. ", time / 1000, decorated.name.ToString());
   if (!found) {
-    throw Invalid(fmt::format("{}Cannot read before {}", bad_time,
-                              std::max(oldest, scope.GetTable(decorated.name)->since) / 1000));
+    const int64_t earliest = std::max(oldest, scope.GetTable(decorated.name)->since);
+    const bool was_kept =
+        time >= std::max(oldest, scope.snapshot().StartOfHistory(decorated.name).value_or(INT64_MAX));
+    throw Invalid(fmt::format(
+        "{}Cannot read before {}{}", bad_time, earliest / 1000,
+        was_kept ? ": that version has expired, as Nearquery bounds the history that it keeps." : ""));
   }
   if (time / 1000 > NowMillis()) throw Invalid(bad_time + "Cannot read from the future");
   if (!found->physical) throw catalog::WrongKind(*found);

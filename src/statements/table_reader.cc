@@ -31,7 +31,7 @@ class NoRows final : public engine::BatchSource {
 catalog::TablePtr StoredTable(Scope& scope, const catalog::TableName& name) {
   const catalog::Decorated decorated(name);
   if (decorated.partition == kPartitionsSummary) return DescribedTable(scope, name);
-  catalog::TablePtr table = decorated.time.empty() ? scope.snapshot().GetTable(decorated.name)
+  catalog::TablePtr table = decorated.time.empty() ? scope.GetTableAnywhere(decorated.name)
                                                    : FindVersion(scope, name, std::nullopt).table;
   if (table->kind != catalog::TableKind::kTable && table->kind != catalog::TableKind::kSnapshot)
     throw catalog::WrongKind(*table);
@@ -70,21 +70,18 @@ TableRows ScanTable(Scope& scope, const catalog::TableName& name) {
   const sql::ast::Query query{
       .select = {.items = {{.star = true}},
                  .from = std::make_shared<const sql::ast::FromItem>(std::move(from))}};
-  return {table, {table->schema, sql::LowerQuery(sql::AnalyzeQuery(query, scope.environment()))}};
+  return {table,
+          {.schema = table->schema,
+           .sql = sql::LowerQuery(sql::AnalyzeQuery(query, scope.environment())),
+           .streams = RowFilter(scope.context().caller, *table).empty()}};
 }
 
 TablePage ReadTable(Scope& scope, const catalog::TableName& name, int64_t first, int64_t count) {
   const catalog::TablePtr table = StoredTable(scope, name);
   if (table->result) return {table->num_rows, table->result->Read(first, count)};
   if (table->schema.empty()) return {0, std::make_unique<NoRows>(Schema())};
-  if (RowFilter(scope.context().caller, *table).empty())
-    return PageOf(scope, {table, catalog::Decorated(name).partition}, first, count);
-  // What a policy lets through may change while the table does not, so each page counts from the start.
-  const std::string visible = ScanTable(scope, name).rows.sql;
-  const int64_t total = scope.FetchCount("(" + visible + ")");
-  if (first >= total || count == 0) return {total, std::make_unique<NoRows>(table->schema)};
-  const std::string sql = fmt::format("FROM ({}) LIMIT {} OFFSET {}", visible, std::min(count, total), first);
-  return {total, scope.Stream(sql, table->schema)};
+  RequireFullAccess(scope.context().caller, *table);
+  return PageOf(scope, {table, catalog::Decorated(name).partition}, first, count);
 }
 
 }  // namespace nq::statements

@@ -27,7 +27,8 @@ struct TablePage {
   std::unique_ptr<engine::BatchSource> rows;
 };
 
-// At most `count` rows from row `first`, in an order that holds while the table is unchanged.
+// At most `count` rows from row `first`, in an order that holds while the table is unchanged. Throws
+// accessDenied if a policy hides any row from the caller.
 TablePage ReadTable(Scope& scope, const catalog::TableName& name, int64_t first = 0,
                     int64_t count = INT64_MAX);
 

@@ -19,6 +19,7 @@ struct Rows {
   Schema schema;
   std::string sql;
   engine::RowOrder order = engine::RowOrder::kByEngine;
+  bool streams = false;  // whether Scope::Stream may read them
 };
 
 // Who writes decides the words of an error, and whether a NULLABLE column may fill a REQUIRED one.

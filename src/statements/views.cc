@@ -17,6 +17,13 @@ bool IsLegacyView(const catalog::Table& table) {
          FindBool(RequireObject(table.properties.json(), "view"), "useLegacySql").value_or(true);
 }
 
+void RefuseIfPrivate(const catalog::Table& table) {
+  if (ObjectOrEmpty(ObjectOrEmpty(table.properties.json(), "view"), "privacyPolicy").empty()) return;
+  throw QueryError(fmt::format(
+      "The view {} has a privacy policy, and queries that obey one are not supported by Nearquery.",
+      table.name.ToString()));
+}
+
 std::string ViewQuery(const catalog::Table& view) {
   const bool is_logical = view.kind == catalog::TableKind::kView;
   return RequireString(RequireObject(view.properties.json(), is_logical ? "view" : "materializedView"),

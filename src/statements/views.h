@@ -6,6 +6,8 @@
 namespace nq::statements {
 
 bool IsLegacyView(const catalog::Table& table);
+// Throws for a view that has a privacyPolicy, which no query here can obey.
+void RefuseIfPrivate(const catalog::Table& table);
 // The text of a logical or materialized view.
 std::string ViewQuery(const catalog::Table& view);
 

@@ -127,7 +127,7 @@ void ShardedSink::StartFile() {
   std::string uri = uris_[turn];
   const int64_t number = file_counts_[turn]++;
   if (const size_t star = uri.find('*'); star != std::string::npos) {
-    uri.replace(star, 1, fmt::format("{:012}", number));
+    uri.replace(star, 1, fmt::format("{:0{}}", number, kShardDigits));
   }
   if (!names_.insert(CollapseSlashes(uri)).second)
     throw errors::BadUri(uri, "two of the uris name this file");

@@ -15,6 +15,8 @@
 
 namespace nq::transfer {
 
+inline constexpr size_t kShardDigits = 12;  // of the number that takes the place of `*`
+
 // Cuts a stream of rows into files of at most `max_bytes`, numbered in row order. Only a file of one row
 // may be larger. Rows are encoded on all cores. No file has its final name before Commit(). Not thread-safe.
 class ShardedSink final : public engine::BatchSink {

@@ -43,6 +43,8 @@ class TimeZone {
   static std::optional<TimeZone> Find(std::string_view name);
   // Throws QueryError("Invalid time zone: ...").
   static TimeZone Named(std::string_view name);
+  // Throws Invalid unless the rules of named zones are installed.
+  static void CheckFiles();
 
   int OffsetSeconds(int64_t timestamp) const;
   std::string_view Abbreviation(int64_t timestamp) const;  // "PST"; empty for a fixed offset other than UTC

@@ -1,4 +1,5 @@
 #include <absl/time/time.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -24,7 +25,7 @@ namespace {
 // Set before main, while there is only one thread.
 [[maybe_unused]] const int kZoneFolderSet =
     setenv("TZDIR", std::filesystem::read_symlink("/proc/self/exe").replace_filename("zoneinfo").c_str(),
-           /*replace=*/0);
+           /*replace=*/1);
 
 constexpr absl::CivilSecond kEpoch(1970);
 
@@ -74,6 +75,18 @@ std::optional<TimeZone> TimeZone::Find(std::string_view name) {
   }
   found.rules_ = &last->second;
   return found;
+}
+
+void TimeZone::CheckFiles() {
+  const std::filesystem::path folder = std::getenv("TZDIR");
+  for (const char* name :
+       {"Africa/Cairo", "America/New_York", "Asia/Tokyo", "Australia/Sydney", "Europe/London", "GMT"}) {
+    if (std::filesystem::exists(folder / name) && Find(name)) continue;
+    throw Invalid(
+        fmt::format("The time-zone files are missing or damaged: {} cannot be read. The folder zoneinfo must "
+                    "stay beside the program.",
+                    (folder / name).string()));
+  }
 }
 
 TimeZone TimeZone::Named(std::string_view name) {

@@ -122,10 +122,10 @@ def test_the_history_on_disk_is_bounded(start, folder):
         )
     )
     kill(server)
-    assert sum(len(file.read_bytes().split(b"\n")) for file in folder.glob("jobs*.jsonl")) < 4010
+    assert sum(len(file.read_bytes().split(b"\n")) for file in folder.glob("*jobs*.jsonl")) < 4010
     server = start()
     assert server.call("GET", "jobs/long")["statistics"]["numChildJobs"] == "4501"
-    assert len(server.call("GET", "jobs?parentJobId=long&maxResults=5000")["jobs"]) == 1999
+    assert len(server.call("GET", "jobs?parentJobId=long&maxResults=5000")["jobs"]) == 2000
 
 
 def test_a_stop_cancels_running_jobs(start):
@@ -171,7 +171,10 @@ def test_the_last_change_to_an_entry_holds_and_earlier_ones_are_removed(start, f
         ["changed", "2"]
     ]
     server.stop()
-    keys = read_stored(folder, "SELECT key FROM d.entries WHERE key LIKE 'tables/%'")
+    keys = read_stored(
+        folder,
+        "SELECT key FROM d.entries WHERE key LIKE 'tables/%' AND serial < (SELECT max(serial) FROM d.entries)",
+    )
     assert keys == [(f"tables/{PROJECT}/d/changed",)]
 
 

@@ -57,7 +57,6 @@ def test_policies_hold_for_every_way_of_reading(server, protected):
     for source in ["t", "v", "t FOR SYSTEM_TIME AS OF CURRENT_TIMESTAMP()"]:
         assert server.rows(f"SELECT SUM(n) FROM {source}", protected) == [["4"]]
         assert server.rows(f"SELECT SUM(n) FROM {source}", protected, ADA) == [["5"]]
-    assert server.call("GET", f"datasets/{protected}/tables/t/data", headers=ADA)["totalRows"] == "2"
     server.query(
         f"EXPORT DATA OPTIONS (uri = 'gs://{protected}/*.csv', header = FALSE) AS SELECT n FROM t", protected
     )

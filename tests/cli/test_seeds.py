@@ -183,7 +183,7 @@ def test_a_reset_returns_to_the_seeds(start_server, tmp_path):
 
 
 def test_the_documented_yaml(rows, tmp_path):
-    page = (Path(__file__).parents[2] / "docs/configuration.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/seeds.md").read_text()
     write(tmp_path, {"shop.yaml": re.search(r"```yaml\n(.*?)```", page, re.S)[1]})
     assert rows("SELECT items FROM shop.orders", "shop.yaml") == [
         {"items": [{"sku": "007", "price": "19.99"}]}

@@ -13,9 +13,9 @@ def places(tmp_path):
 
 
 def test_local_paths(start_server, places):
-    temporary, allowed, _ = places
-    server = start_server("--allow-path", allowed, env={"TMPDIR": str(temporary)})
-    for folder in temporary, allowed, server.gcs_root:
+    _, allowed, _ = places
+    server = start_server("--allow-path", allowed)
+    for folder in allowed, server.gcs_root:
         server.query(statement(uri=f"file://{folder}/new/a-*.csv"))
         server.query(statement(uri=f"{folder}/new/b.csv"))
         assert tree(folder / "new") == {"a-000000000000.csv": b"n\n1\n", "b.csv": b"n\n1\n"}
@@ -41,6 +41,7 @@ def test_no_uri_leaves_the_allowed_folders(start_server, places):
         "gs://b/allowed/x",
         "gs://b/.nearquery-x",
         f"{outside}/x",
+        f"{temporary}/x",
         f"file://{allowed}/../outside/x",
         f"{allowed}/missing/../link/x",
         f"{allowed}/file",

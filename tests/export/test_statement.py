@@ -137,7 +137,7 @@ META_QUERIES = ["SELECT * FROM `d.t_*`", "SELECT table_name FROM d.INFORMATION_S
 
 @pytest.mark.parametrize("strict", [False, True])
 def test_where_bigquery_is_stricter(start_server, tmp_path, strict):
-    server = start_server(*["--strict"] * strict)
+    server = start_server("--allow-path", tmp_path, *["--strict"] * strict)
     server.query("CREATE SCHEMA d")
     server.query("CREATE TABLE d.t_1 AS SELECT 1 AS n")
     bucket = Bucket(server)

@@ -9,6 +9,8 @@
 #include "base/error.h"
 #include "base/json_fields.h"
 #include "base/text.h"
+#include "cli/seeds/csv.h"
+#include "cli/seeds/json_lines.h"
 #include "sql/parser/legacy/legacy.h"
 #include "sql/parser/statement.h"
 #include "transfer/formats/readers/file_source.h"
@@ -70,6 +72,20 @@ void JsonLines(std::string_view bytes) {
 
 void Avro(std::string_view bytes) { Load(bytes, R"({"sourceFormat": "AVRO", "useAvroLogicalTypes": true})"); }
 
+void Parquet(std::string_view bytes) {
+  Load(bytes, R"({"sourceFormat": "PARQUET", "parquetOptions": {"enableListInference": true}})");
+}
+
+void Seed(std::string_view bytes) {
+  const auto file = std::make_shared<TempFile>();
+  file->Append(bytes);
+  const Schema declared = {{.name = "a", .kind = TypeKind::kNumeric},
+                           {.name = "b", .kind = TypeKind::kDatetime}};
+  Accepts([&] { cli::CleanSeedCsv(file, {}); });
+  Accepts([&] { cli::CleanSeedCsv(file, declared); });
+  Accepts([&] { cli::SchemaOfJsonSeed(file, "UTF-8"); });
+}
+
 // One whole record of a LevelDB log, with the checksum that a fuzzer would never find.
 std::string LogRecord(std::string_view payload) {
   const std::string typed = '\1' + std::string(payload.substr(0, 30'000));
@@ -119,13 +135,10 @@ void Values(std::string_view text) {
 }  // namespace
 
 const std::map<std::string, Target>& Targets() {
-  static const std::map<std::string, Target> kTargets = {{"sql", Sql},
-                                                         {"csv", Csv},
-                                                         {"json", JsonLines},
-                                                         {"avro", Avro},
-                                                         {"datastore", Datastore},
-                                                         {"multipart", Multipart},
-                                                         {"values", Values}};
+  static const std::map<std::string, Target> kTargets = {
+      {"sql", Sql},         {"csv", Csv},   {"json", JsonLines},      {"avro", Avro},
+      {"parquet", Parquet}, {"seed", Seed}, {"datastore", Datastore}, {"multipart", Multipart},
+      {"values", Values}};
   return kTargets;
 }
 

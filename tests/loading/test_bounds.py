@@ -30,7 +30,7 @@ def write_repetitive(file, kind):
 @pytest.mark.parametrize("kind", ["CSV", "AVRO", "PARQUET", "ORC"])
 def test_a_small_file_that_unpacks_to_much_is_streamed(start_server, tmp_path, kind):
     write_repetitive(tmp_path / "data", kind)
-    server = start_server("--threads", 2)
+    server = start_server("--threads", 2, "--allow-path", tmp_path)
     options = f"format = '{kind}', uris = ['{tmp_path}/data']"
     server.query(f"CREATE SCHEMA d; CREATE EXTERNAL TABLE d.t (s STRING) OPTIONS ({options})")
     before = peak_memory(server)
@@ -49,7 +49,7 @@ def test_no_source_is_read_from_outside_the_allowed_folders(start_server, tmp_pa
     outside.mkdir()
     scratch.mkdir()
     (outside / "secret").write_text("1\n")
-    server = start_server(env={"TMPDIR": str(scratch)})
+    server = start_server("--allow-path", scratch)
     bucket = server.gcs_root / "bucket"
     bucket.mkdir(parents=True)
     (bucket / "plain").write_text("2\n")

@@ -130,3 +130,25 @@ def test_no_name_leaves_the_root(loader, bucket):
     reply = requests.post(url, b"x", params={"uploadType": "media", "name": "../../escaped"})
     assert reply.status_code in (400, 403)
     assert not (loader.server.gcs_root.parent / "escaped").exists()
+
+
+def test_a_linked_object_is_changed_without_its_target(bucket, loader):
+    folder = loader.server.gcs_root / bucket.name
+    (folder / "target").write_text("kept")
+    for name in "deleted", "replaced", "exported":
+        (folder / name).symlink_to("target")
+    bucket.blob("deleted").delete()
+    bucket.blob("replaced").upload_from_string("new")
+    loader.sql(
+        f"EXPORT DATA OPTIONS (uri = 'gs://{bucket.name}/exported', overwrite = TRUE) AS SELECT 1 AS n"
+    )
+    found = {file.name: file.read_text() for file in folder.iterdir()}
+    assert found == {"target": "kept", "replaced": "new", "exported": "n\n1\n"}
+
+
+def test_a_reset_leaves_objects_as_they_are(start_server):
+    server = start_server()
+    server.call("POST", "/storage/v1/b", {"name": "bucket"})
+    server.send("POST", "/upload/storage/v1/b/bucket/o?name=x&contentEncoding=gzip", b"bytes")
+    server.send("POST", "/nearquery/v1/reset")
+    assert server.call("GET", "/storage/v1/b/bucket/o/x")["contentEncoding"] == "gzip"

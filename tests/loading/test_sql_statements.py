@@ -98,6 +98,7 @@ def test_an_external_table_reads_its_files_at_each_query(loader, files):
 
 
 def test_an_external_table_may_have_no_files_yet(loader):
+    (loader.server.gcs_root / loader.dataset).mkdir(parents=True)
     loader.sql(
         f"CREATE EXTERNAL TABLE t (n INT64) OPTIONS (format = 'PARQUET', uris = ['{loader.uri('*')}'])"
     )

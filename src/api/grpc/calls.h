@@ -7,6 +7,7 @@
 #include <string>
 
 #include "base/context.h"
+#include "jobs/queue.h"
 #include "statements/services.h"
 #include "statements/storage_api/storage_error.h"
 
@@ -23,6 +24,7 @@ struct Calls {
                    const std::function<void(const Context& context)>& handler) const;
 
   statements::Services& services;
+  jobs::JobQueue& jobs;
   std::string token;
   std::shared_ptr<CancelToken> stopping = std::make_shared<CancelToken>();
 };

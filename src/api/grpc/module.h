@@ -2,12 +2,10 @@
 
 #include <string>
 
-namespace nq::statements {
-struct Services;
-}
-
 // What the program knows of this folder, which is a module: see cmake/GrpcModule.cmake.
 namespace nq::api {
+
+struct Backend;
 
 // Destruction cancels the open calls, and waits for them.
 class GrpcServer {
@@ -17,6 +15,6 @@ class GrpcServer {
   virtual void Serve(int socket, bool tls) = 0;
 };
 
-extern "C" GrpcServer* NearqueryGrpcServer(statements::Services& services, const std::string& token);
+extern "C" GrpcServer* NearqueryGrpcServer(const Backend& backend, const std::string& token);
 
 }  // namespace nq::api

@@ -8,6 +8,7 @@
 #include "api/rest/row_encoder.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "catalog/snapshot.h"
 #include "statements/storage_api/read_sessions.h"
 #include "statements/storage_api/write_streams.h"
 #include "types/text_form.h"
@@ -19,22 +20,42 @@ using statements::Positions;
 using statements::ReadSession;
 using transfer::WireFormat;
 
+WireFormat::Codec CodecOf(const v1::ArrowSerializationOptions& options) {
+  if (!v1::ArrowSerializationOptions::CompressionCodec_IsValid(options.buffer_compression()))
+    throw Invalid("unknown compression codec");
+  if (options.buffer_compression() == v1::ArrowSerializationOptions::LZ4_FRAME)
+    return WireFormat::Codec::kLz4Frame;
+  return options.buffer_compression() == v1::ArrowSerializationOptions::ZSTD ? WireFormat::Codec::kZstd
+                                                                             : WireFormat::Codec::kNone;
+}
+
+// The request's arrow_serialization_options are newer than the messages that we link, so they arrive unknown.
+WireFormat FormatOf(const v1::ReadRowsRequest& request) {
+  constexpr int kArrowOptionsField = 5;
+  v1::ArrowSerializationOptions options;
+  const google::protobuf::UnknownFieldSet& unknown = request.unknown_fields();
+  for (int i = 0; i < unknown.field_count(); ++i) {
+    const google::protobuf::UnknownField& field = unknown.field(i);
+    if (field.number() == kArrowOptionsField &&
+        field.type() == google::protobuf::UnknownField::TYPE_LENGTH_DELIMITED &&
+        !options.MergeFromString(field.length_delimited()))
+      throw Invalid("arrow_serialization_options are malformed");
+  }
+  return {.arrow_buffers = CodecOf(options)};
+}
+
 WireFormat FormatOf(const v1::ReadSession& session) {
   const auto& options = session.read_options();
-  const auto buffers = options.arrow_serialization_options().buffer_compression();
   const auto responses = options.response_compression_codec();
   if (session.data_format() != v1::AVRO && session.data_format() != v1::ARROW)
     throw Invalid("data format unspecified");
-  if (!v1::ArrowSerializationOptions::CompressionCodec_IsValid(buffers) ||
-      !v1::ReadSession::TableReadOptions::ResponseCompressionCodec_IsValid(responses))
+  if (!v1::ReadSession::TableReadOptions::ResponseCompressionCodec_IsValid(responses))
     throw Invalid("unknown compression codec");
   WireFormat format{
       .avro = session.data_format() == v1::AVRO,
+      .arrow_buffers = CodecOf(options.arrow_serialization_options()),
       .lz4_responses = responses == v1::ReadSession::TableReadOptions::RESPONSE_COMPRESSION_CODEC_LZ4,
       .avro_display_names = options.avro_serialization_options().enable_display_name_attribute()};
-  if (buffers == v1::ArrowSerializationOptions::LZ4_FRAME)
-    format.arrow_buffers = WireFormat::Codec::kLz4Frame;
-  if (buffers == v1::ArrowSerializationOptions::ZSTD) format.arrow_buffers = WireFormat::Codec::kZstd;
   if (!format.avro && format.lz4_responses && format.arrow_buffers != WireFormat::Codec::kNone)
     throw Invalid("buffer_compression and response_compression_codec cannot both be set");
   return format;
@@ -115,8 +136,11 @@ class ReadService final : public v1::BigQueryRead::Service {
   grpc::Status ReadRows(grpc::ServerContext* call, const v1::ReadRowsRequest* request,
                         grpc::ServerWriter<v1::ReadRowsResponse>* writer) override {
     return calls_.Run(*call, [&](const Context& context) {
-      const Stream stream = Find(request->read_stream());
+      const Stream stream = request->read_stream().ends_with("/streams/_default")
+                                ? OfJob(context, *request)
+                                : Find(request->read_stream());
       if (request->offset() < 0) throw Invalid("The offset cannot be negative.");
+      if (!stream.session) return;
       const transfer::RowSerializer& serializer = stream.session->serializer();
       const auto length = static_cast<double>(stream.positions.end - stream.positions.begin);
       int64_t next = request->offset();
@@ -152,7 +176,7 @@ class ReadService final : public v1::BigQueryRead::Service {
  private:
   struct Stream {
     std::string session_name;
-    std::shared_ptr<const ReadSession> session;
+    std::shared_ptr<const ReadSession> session;  // null for a job whose statement gives no rows
     Positions positions;
   };
 
@@ -180,6 +204,28 @@ class ReadService final : public v1::BigQueryRead::Service {
     for (const Positions stream : session->Divide(preferred_min, max))
       reply.add_streams()->set_name(NameOfStream(reply.name(), stream));
     Log(reply);
+  }
+
+  // From "projects/P/locations/L/jobs/ID/streams/_default": the rows of a query's result, in Arrow.
+  Stream OfJob(Context context, const v1::ReadRowsRequest& request) const {
+    const std::vector<std::string> parts = Split(request.read_stream(), '/');
+    if (parts.size() != 8 || parts[0] != "projects" || parts[2] != "locations" || parts[4] != "jobs") {
+      throw statements::StorageError(statements::StorageError::Code::kInvalidName, "Invalid stream name.",
+                                     request.read_stream());
+    }
+    context.project = parts[1];
+    const jobs::Job::Progress job = calls_.jobs.Get(parts[1], parts[5], parts[3])->progress();
+    if (job.error) throw Error(*job.error);
+    if (job.state != jobs::JobState::kDone) throw Invalid(fmt::format("Job {} is not done.", parts[5]));
+    if (!job.result) return {};
+    if (!catalog::IsResult(*job.result))
+      throw Invalid("This API does not support explicitly-specified destination tables");
+    const auto session = std::make_shared<const ReadSession>(
+        calls_.services, context,
+        statements::ReadRequest{.table = *job.result,
+                                .select = [](const Schema& all) { return all; },
+                                .format = FormatOf(request)});
+    return {"", session, {0, session->estimated_rows()}};
   }
 
   // From "projects/P/locations/L/sessions/ID/streams/BEGIN-END".

@@ -6,6 +6,7 @@
 #include "api/grpc/certificate.h"
 #include "api/grpc/module.h"
 #include "api/guard.h"
+#include "api/router.h"
 #include "base/json_fields.h"
 #include "base/limits.h"
 #include "base/log.h"
@@ -73,7 +74,7 @@ std::shared_ptr<grpc::ServerCredentials> TlsCredentials() {
 
 class Server final : public GrpcServer {
  public:
-  Server(statements::Services& services, const std::string& token) : calls_{services, token} {
+  Server(const Backend& backend, const std::string& token) : calls_{backend.services, backend.jobs, token} {
     grpc::ServerBuilder builder;
     builder.experimental().AddPassiveListener(grpc::InsecureServerCredentials(), plain_);
     builder.experimental().AddPassiveListener(TlsCredentials(), tls_);
@@ -166,8 +167,8 @@ google::protobuf::Timestamp ToTimestamp(int64_t micros) {
   return google::protobuf::util::TimeUtil::MicrosecondsToTimestamp(micros);
 }
 
-GrpcServer* NearqueryGrpcServer(statements::Services& services, const std::string& token) {
-  return new Server(services, token);
+GrpcServer* NearqueryGrpcServer(const Backend& backend, const std::string& token) {
+  return new Server(backend, token);
 }
 
 }  // namespace nq::api

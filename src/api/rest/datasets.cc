@@ -36,14 +36,31 @@ Json Summary(const catalog::Dataset& dataset) {
           {"type", "DEFAULT"}};
 }
 
-Response DatasetResponse(const Request& request, const catalog::Dataset& dataset) {
+// A call may be about a dataset's access list, about all else, or about both.
+struct Parts {
+  bool metadata = true;
+  bool access = true;
+};
+
+Parts PartsNamedBy(const Request& request, const std::string& parameter, const std::string& prefix,
+                   const std::string& unspecified) {
+  const std::string name = AsciiUpper(request.Query(parameter).value_or(unspecified));
+  if (name == prefix + "METADATA") return {.access = false};
+  if (name == prefix + "ACL") return {.metadata = false};
+  if (name == prefix + "FULL" || name == unspecified) return {};
+  throw Invalid(fmt::format("Invalid value for {}: '{}'", parameter, name));
+}
+
+Response DatasetResponse(const Request& request, const catalog::Dataset& dataset, Parts parts = {}) {
   Json json = Summary(dataset);
   json["etag"] = Etag(dataset.modified_ms);
   json["selfLink"] = fmt::format("{}/bigquery/v2/projects/{}/datasets/{}", request.Origin(),
                                  dataset.name.project, dataset.name.dataset);
   json["access"] = AccessOf(dataset);
+  if (!parts.metadata) return JsonResponse(json);
   json["maxTimeTravelHours"] = "168";
   json.update(dataset.properties.json());
+  if (!parts.access) json.erase("access");
   json["creationTime"] = std::to_string(dataset.created_ms);
   json["lastModifiedTime"] = std::to_string(dataset.modified_ms);
   return JsonResponse(json);
@@ -66,7 +83,9 @@ Response InsertDataset(const Request& request, Backend& backend) {
 }
 
 Response GetDataset(const Request& request, Backend& backend) {
-  return DatasetResponse(request, *backend.services.catalog.snapshot().GetDataset(DatasetNameFrom(request)));
+  const Parts parts = PartsNamedBy(request, "datasetView", "", "DATASET_VIEW_UNSPECIFIED");
+  return DatasetResponse(request, *backend.services.catalog.snapshot().GetDataset(DatasetNameFrom(request)),
+                         parts);
 }
 
 Response ChangeDataset(const Request& request, Backend& backend) {
@@ -77,7 +96,11 @@ Response ChangeDataset(const Request& request, Backend& backend) {
   CheckIfMatch(request, dataset.modified_ms);
   if (!EqualsIgnoreCase(FindString(body, "location").value_or(dataset.location), dataset.location))
     throw Invalid("The location of a dataset cannot be changed.");
-  dataset.properties = ApplyProperties(request, dataset.properties, body, kSettable);
+  const Parts parts = PartsNamedBy(request, "updateMode", "UPDATE_", "UPDATE_MODE_UNSPECIFIED");
+  std::vector<std::string> settable = kSettable;
+  std::erase_if(settable,
+                [&](const std::string& key) { return !(key == "access" ? parts.access : parts.metadata); });
+  dataset.properties = ApplyProperties(request, dataset.properties, body, settable);
   const catalog::DatasetPtr changed = UpdateDataset(transaction, std::move(dataset));
   transaction.Commit();
   return DatasetResponse(request, *changed);

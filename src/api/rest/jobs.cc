@@ -97,6 +97,16 @@ Response ListJobs(const Request& request, Backend& backend) {
         return item;
       },
       "jobs", reply);
+  // A list that ends early must not pass for the whole, so the page after the kept statements is an error.
+  const std::string parent = request.Query("parentJobId").value_or("");
+  if (!reply.contains("nextPageToken") && backend.jobs.ChildrenHaveExpired(request.Path("project"), parent)) {
+    if (!reply.contains("jobs")) {
+      throw Error(
+          Reason::kNotFound,
+          fmt::format("Not found: the earlier child jobs of {} have expired from the job history.", parent));
+    }
+    reply["nextPageToken"] = HexEncode("past the last key");
+  }
   return JsonResponse(reply);
 }
 

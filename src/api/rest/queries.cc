@@ -1,6 +1,8 @@
 #include <fmt/format.h>
+#include <openssl/sha.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "api/rest/common.h"
@@ -18,36 +20,44 @@ std::chrono::milliseconds WaitFrom(std::optional<int64_t> timeout_ms) {
   return std::chrono::milliseconds(std::clamp<int64_t>(timeout_ms.value_or(10'000), 0, 200'000));
 }
 
+// A request repeats another only if it has the same id and all else that decides what it does. It then gets
+// the same job id, and so finds the job of the first.
+std::string JobIdOf(const std::string& request_id, const Json& job, const Caller& caller) {
+  const nlohmann::json with_sorted_keys = Json::array(
+      {request_id, job["jobReference"], job["configuration"]["query"], caller.member, caller.groups});
+  const std::string text = with_sorted_keys.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+  SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), digest.data());
+  return "job_" + HexEncode(std::string(digest.begin(), digest.begin() + digest.size() / 2));
+}
+
 // The Job that a QueryRequest stands for.
-Json JobOf(Json body) {
+Json JobOf(Json body, const Caller& caller) {
+  const std::string request_id = FindString(body, "requestId").value_or("");
   Json job;
   job["jobReference"]["location"] = body.value("location", Json());
-  // A repeated request finds the job of the first.
-  if (const auto id = FindString(body, "requestId"); id && !id->empty())
-    job["jobReference"]["jobId"] = "job_" + HexEncode(*id);
   Json& configuration = job["configuration"];
   for (const char* key : {"dryRun", "labels", "jobTimeoutMs", "reservation"}) {
     if (const Json* value = FindMember(body, key)) configuration[key] = *value;
     body.erase(key);
   }
-  for (const char* key :
-       {"kind", "location", "requestId", "timeoutMs", "maxResults", "formatOptions", "jobCreationMode"})
+  for (const char* key : {"kind", "location", "requestId", "timeoutMs", "maxResults", "formatOptions",
+                          "jobCreationMode", "queryResultsFormat", "arrowSerializationOptions"})
     body.erase(key);
   configuration["query"] = std::move(body);
+  if (!request_id.empty()) job["jobReference"]["jobId"] = JobIdOf(request_id, job, caller);
   return job;
 }
 
-jobs::JobPtr Start(const Request& request, Backend& backend, const Json& resource) {
+jobs::JobPtr Start(const Request& request, Backend& backend, Json body) {
+  const Context context = request.NewContext();
+  const Json resource = JobOf(std::move(body), context.caller);
   try {
-    return backend.jobs.Insert(request.NewContext(), resource);
+    return backend.jobs.Insert(context, resource);
   } catch (const Error& error) {
     const auto id = FindString(resource["jobReference"], "jobId");
     if (error.reason != Reason::kDuplicate || !id) throw;
-    jobs::JobPtr first = backend.jobs.Get(request.Path("project"), *id, "");
-    if (FindString(ObjectOrEmpty(first->identity().configuration.json(), "query"), "query") ==
-        FindString(resource["configuration"]["query"], "query"))
-      return first;
-    throw Error(Reason::kDuplicate, "Already Exists: this requestId was used for another query");
+    return backend.jobs.Get(context.project, *id, "");
   }
 }
 
@@ -62,6 +72,8 @@ Response Results(const Request& request, Backend& backend, const jobs::Job& job,
   CopyMembers(ObjectOrEmpty(progress.statistics.json(), "query"),
               {"schema", "totalBytesProcessed", "cacheHit", "numDmlAffectedRows"}, reply);
   if (!progress.result) return JsonResponse(reply);
+  if (page.arrow)
+    return ArrowResponse(backend.services, request.NewContext(), *progress.result, page, std::move(reply));
   return RowsResponse(backend.services, request.NewContext(), *progress.result, page, std::move(reply),
                       /*with_schema=*/true);
 }
@@ -70,7 +82,7 @@ Response Query(const Request& request, Backend& backend) {
   Json body = request.JsonBody();
   const PageRequest page = PageRequest::FromBody(body);
   const auto wait = WaitFrom(FindInt(body, "timeoutMs"));
-  const jobs::JobPtr job = Start(request, backend, JobOf(std::move(body)));
+  const jobs::JobPtr job = Start(request, backend, std::move(body));
   job->Wait(wait);
   const jobs::Job::Progress progress = job->progress();
   Json reply = {{"kind", "bigquery#queryResponse"}, {"location", progress.location}};

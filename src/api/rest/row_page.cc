@@ -26,6 +26,20 @@ TimestampFormat TimestampFormatFrom(bool use_int64, const std::string& name) {
   return use_int64 ? TimestampFormat::kMicros : TimestampFormat::kSeconds;
 }
 
+std::optional<transfer::WireFormat> ArrowFormatFrom(const Json& body) {
+  using Codec = transfer::WireFormat::Codec;
+  const std::string format = FindString(body, "queryResultsFormat").value_or("STRUCT_ENCODING");
+  if (format == "STRUCT_ENCODING" || format == "QUERY_RESULTS_FORMAT_UNSPECIFIED") return std::nullopt;
+  if (format != "ARROW") throw Invalid(fmt::format("Invalid value for queryResultsFormat: '{}'", format));
+  const std::string codec = FindString(ObjectOrEmpty(body, "arrowSerializationOptions"), "bufferCompression")
+                                .value_or("COMPRESSION_UNSPECIFIED");
+  if (codec == "LZ4_FRAME") return transfer::WireFormat{.arrow_buffers = Codec::kLz4Frame};
+  if (codec == "ZSTD") return transfer::WireFormat{.arrow_buffers = Codec::kZstd};
+  if (codec != "COMPRESSION_UNSPECIFIED")
+    throw Invalid(fmt::format("Invalid value for bufferCompression: '{}'", codec));
+  return transfer::WireFormat{};
+}
+
 // Collects encoded rows after the start of a reply, until the page is full.
 class Page {
  public:
@@ -94,7 +108,8 @@ PageRequest PageRequest::FromBody(const Json& body) {
   if (max_rows.value_or(0) < 0) throw Invalid("Invalid value for maxResults: it cannot be negative");
   return {.max_rows = max_rows,
           .timestamps = TimestampFormatFrom(FindBool(format, "useInt64Timestamp").value_or(false),
-                                            FindString(format, "timestampOutputFormat").value_or(""))};
+                                            FindString(format, "timestampOutputFormat").value_or("")),
+          .arrow = ArrowFormatFrom(body)};
 }
 
 Response RowsResponse(statements::Services& services, const Context& context, const catalog::TableName& table,
@@ -112,6 +127,26 @@ Response RowsResponse(statements::Services& services, const Context& context, co
   if (next < read.total_rows) response.body += fmt::format(R"(,"pageToken":"{}")", next);
   response.body += '}';
   return response;
+}
+
+Response ArrowResponse(statements::Services& services, const Context& context,
+                       const catalog::TableName& table, const PageRequest& page, Json reply) {
+  statements::Scope scope(services, context);
+  const statements::TablePage read =
+      ReadTable(scope, table, 0, std::min<int64_t>(page.max_rows.value_or(INT64_MAX), limits::kPageRows));
+  const transfer::RowSerializer serializer(read.rows->schema(), *page.arrow);
+  // Half of a page, as base64 is larger.
+  const transfer::SerializedRows first = serializer.FirstArrowBatch(*read.rows, limits::kPageBytes / 2);
+  reply.erase("schema");
+  reply["totalRows"] = std::to_string(read.total_rows);
+  reply["arrowSchema"]["serializedSchema"] = Base64Encode(serializer.schema_text());
+  if (first.rows > 0) {
+    reply["arrowRecordBatch"] = {{"serializedRecordBatch", Base64Encode(first.bytes)},
+                                 {"rowCount", std::to_string(first.rows)}};
+  }
+  reply["pageRowCount"] = std::to_string(first.rows);
+  if (first.rows < read.total_rows) reply["pageToken"] = std::to_string(first.rows);
+  return JsonResponse(reply);
 }
 
 }  // namespace nq::api

@@ -7,6 +7,7 @@
 #include "api/http.h"
 #include "catalog/names.h"
 #include "statements/services.h"
+#include "transfer/storage_api/row_serializer.h"
 
 namespace nq::api {
 
@@ -20,11 +21,16 @@ struct PageRequest {
   int64_t first = 0;
   std::optional<int64_t> max_rows;
   TimestampFormat timestamps = TimestampFormat::kSeconds;
-  std::string selected_fields;  // "a,b.c"; empty for all
+  std::string selected_fields;                // "a,b.c"; empty for all
+  std::optional<transfer::WireFormat> arrow;  // if jobs.query asks for ARROW
 };
 
 // `reply`, with the table's totalRows, a page of its rows and, if more follow, a pageToken.
 Response RowsResponse(statements::Services& services, const Context& context, const catalog::TableName& table,
                       const PageRequest& page, Json reply, bool with_schema);
+
+// The same with one Arrow batch for the rows. Clients read the rest from the job's stream in the Storage API.
+Response ArrowResponse(statements::Services& services, const Context& context,
+                       const catalog::TableName& table, const PageRequest& page, Json reply);
 
 }  // namespace nq::api

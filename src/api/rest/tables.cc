@@ -89,6 +89,17 @@ void CheckSameDefinition(const Json& before, const Json& after) {
     throw Invalid("Cannot change the partitioning of a table.");
 }
 
+// A field that does not mention policyTags keeps those that it has; an empty list of names removes them.
+void KeepPolicyTags(const Schema& before, const Json& described, Schema& schema) {
+  const Json& fields = ArrayOrEmpty(described, "fields");
+  for (size_t i = 0; i < schema.size(); ++i) {
+    const std::optional<size_t> old = FindField(before, schema[i].name);
+    if (!old) continue;
+    if (!fields[i].contains("policyTags")) schema[i].policy_tags = before[*old].policy_tags;
+    KeepPolicyTags(before[*old].fields, fields[i], schema[i].fields);
+  }
+}
+
 Response InsertTable(const Request& request, Backend& backend) {
   const Json body = request.JsonBody();
   const Context context = request.NewContext();
@@ -119,11 +130,14 @@ Response ChangeTable(const Request& request, Backend& backend) {
   catalog::Table table = *before;
   table.properties = PropertiesFrom(request, table.properties, body);
   CheckSameDefinition(before->properties.json(), table.properties.json());
-  if (const Json* schema = FindObject(body, "schema");
-      schema != nullptr && table.kind == catalog::TableKind::kTable) {
-    table = WithSchema(scope, transaction, std::move(table), SchemaFromJson(*schema));
-  } else if (schema != nullptr && table.kind != catalog::TableKind::kSnapshot) {
-    table.schema = SchemaFromJson(*schema);
+  if (const Json* described = FindObject(body, "schema")) {
+    Schema schema = SchemaFromJson(*described);
+    KeepPolicyTags(table.schema, *described, schema);
+    if (table.kind == catalog::TableKind::kTable) {
+      table = WithSchema(scope, transaction, std::move(table), schema);
+    } else if (table.kind != catalog::TableKind::kSnapshot) {
+      table.schema = std::move(schema);
+    }
   }
   const catalog::TablePtr changed = UpdateTable(
       transaction, statements::WithDerivedSchema(backend.services, scope.context(), std::move(table)));

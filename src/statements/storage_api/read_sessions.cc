@@ -11,6 +11,7 @@
 #include "engine/stored_rows.h"
 #include "sql/lowering/lowering.h"
 #include "sql/parser/parser.h"
+#include "sql/tree/plain_scan.h"
 #include "statements/reads.h"
 #include "statements/row_policies.h"
 #include "statements/schema_change.h"
@@ -167,7 +168,11 @@ void ReadSession::Read(Positions stream, int64_t offset, std::shared_ptr<CancelT
                                    Join(ReshapeColumns(whole_columns, selected_, "whole", nullptr), ", "),
                                    sql::LowerQuery(query));
   if (offset > 0) select += fmt::format(" OFFSET {}", std::min(offset, stream.end));
-  serializer_->Send(*scope.Stream(select, selected_), send);
+  const bool cannot_fail = request_.row_restriction.empty() && RowFilter(context_.caller, table_).empty();
+  const bool streams = cannot_fail || (version.table->physical && offset == 0 &&
+                                       !sql::PlainSourceOf(query).table_name.empty());
+  serializer_->Send(*(streams ? scope.Stream(select, selected_) : scope.Store(select, selected_)->Read()),
+                    send);
 }
 
 std::string ReadSessions::Add(std::shared_ptr<const ReadSession> session) {

@@ -33,13 +33,13 @@ std::string Setting(std::string_view key, std::string_view value) {
   return setting + "' ";
 }
 
-// Whatever is left unsaid, libpq takes from this process's environment and home folder: another host, or
-// somebody else's password or certificate.
+// Whatever is left unsaid, libpq takes from the user's home folder: somebody else's password or certificate.
+// The program drops libpq's variables when it starts.
 std::string ConnectionString(const PostgresLogin& login) {
   return Setting("host", login.address.host) + Setting("port", std::to_string(login.address.port)) +
          Setting("dbname", login.database) + Setting("user", login.user) +
          Setting("password", login.password) +
-         "hostaddr='' options='' passfile=/dev/null/none gssencmode=disable sslcertmode=disable "
+         "passfile=/dev/null/none sslrootcert=/dev/null/none gssencmode=disable sslcertmode=disable "
          "require_auth=none,password,md5,scram-sha-256 client_encoding=UTF8 application_name=nearquery";
 }
 

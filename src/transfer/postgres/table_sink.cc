@@ -129,8 +129,10 @@ class TableSink final : public engine::BatchSink {
     const Names supplied = MatchColumns(table);
     if (target.upsert) {
       upsert_ = UpsertSql(table, supplied, FindKey(session_, table, supplied));
-      session_.Execute(fmt::format("CREATE TABLE {} AS SELECT {} FROM {} WITH NO DATA", kStagingTable,
-                                   QuotedList(supplied), table.sql));
+      // Behind a pooler, the server's session outlives ours.
+      session_.Execute(
+          fmt::format("CREATE TEMPORARY TABLE {} ON COMMIT DROP AS SELECT {} FROM {} WITH NO DATA",
+                      kStagingTable, QuotedList(supplied), table.sql));
     }
     for (const Column& column : table.columns) {
       if (column.needs_value && !Contains(supplied, column.name)) {

@@ -137,6 +137,18 @@ std::vector<SerializedRows> RowSerializer::ToAvro(std::span<const engine::Batch>
   return responses;
 }
 
+SerializedRows RowSerializer::FirstArrowBatch(engine::BatchSource& source, size_t max_bytes) const {
+  std::vector<engine::Batch> batches;
+  size_t bytes = 0;
+  while (bytes < max_bytes) {
+    std::optional<engine::Batch> batch = source.Next();
+    if (!batch) break;
+    bytes += PayloadBytes(batches.emplace_back(*std::move(batch)), schema_);
+  }
+  if (batches.empty()) return {};
+  return std::move(ToArrow(batches, std::max<size_t>(bytes / max_bytes, 1)).front());
+}
+
 void RowSerializer::Send(engine::BatchSource& source,
                          const std::function<void(SerializedRows rows)>& send) const {
   OrderedPipeline<std::vector<SerializedRows>> serializers;

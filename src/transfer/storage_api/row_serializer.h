@@ -40,6 +40,8 @@ class RowSerializer {
   const std::string& schema_text() const { return schema_text_; }
   // Serializes on all cores, and reads no further ahead of `send` than a few responses.
   void Send(engine::BatchSource& source, const std::function<void(SerializedRows rows)>& send) const;
+  // The source's first rows, about `max_bytes` of them at most, as one batch. The format must be Arrow.
+  SerializedRows FirstArrowBatch(engine::BatchSource& source, size_t max_bytes) const;
 
  private:
   std::vector<SerializedRows> ToArrow(std::span<const engine::Batch> batches, size_t pieces) const;

@@ -92,10 +92,11 @@ bool Buckets::Delete(const std::string& bucket, const std::string& name) const {
   const auto object = Stat(bucket, name);
   if (!object) return false;
   std::error_code failure;
-  fs::remove(object->path, failure);
+  const fs::path file = folders_.ResolveName(object->uri);
+  fs::remove(file, failure);
   if (failure) throw errors::StorageFailure("write", object->uri, failure.message());
   // Cloud Storage has no folders, so an empty one must not keep its name from an object.
-  fs::path folder = fs::path(object->path).parent_path();
+  fs::path folder = file.parent_path();
   while (folder != folders_.root() && folder.parent_path() != folders_.root() &&
          ::rmdir(folder.c_str()) == 0) {
     folder = folder.parent_path();

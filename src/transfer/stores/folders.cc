@@ -27,6 +27,11 @@ fs::path RealFolder(const fs::path& folder) {
   return real.has_filename() ? real : real.parent_path();
 }
 
+fs::path TemporaryFolder() {
+  std::error_code there_is_none;
+  return RealFolder(fs::temp_directory_path(there_is_none));
+}
+
 bool IsWithin(const fs::path& path, const fs::path& folder) {
   return !folder.empty() &&
          std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
@@ -86,7 +91,8 @@ int64_t ModifiedMicros(const fs::path& path) {
 Folders::Folders(const StoreOptions& options)
     : root_(RealFolder(options.gcs_root)),
       data_folder_(RealFolder(options.data_folder)),
-      allowed_{root_, RealFolder(fs::temp_directory_path())},
+      allowed_{root_},
+      temporary_(TemporaryFolder()),
       strict_(options.strict) {
   for (const std::string& folder : options.allowed_folders) allowed_.push_back(RealFolder(folder));
 }
@@ -104,7 +110,7 @@ bool Folders::Allows(const fs::path& path, bool is_gcs) const {
                      [&](const fs::path& folder) { return IsWithin(path, folder); });
 }
 
-fs::path Folders::Resolve(const std::string& uri) const {
+fs::path Folders::Spelled(const std::string& uri) const {
   if (const size_t nul = uri.find('\0'); nul != std::string::npos)
     throw errors::BadUri(uri.substr(0, nul), "it holds a NUL character");
   const bool is_gcs = IsGcsUri(uri);
@@ -125,11 +131,14 @@ fs::path Folders::Resolve(const std::string& uri) const {
   }
 
   // `..` goes first: after a folder that does not exist, it could lead back to a link that nothing resolved.
+  return (is_gcs ? root() / spelled : fs::absolute(spelled)).lexically_normal();
+}
+
+fs::path Folders::Resolve(const std::string& uri) const {
   std::error_code failure;
-  fs::path path = (is_gcs ? root() / spelled : fs::absolute(spelled)).lexically_normal();
-  path = fs::weakly_canonical(path, failure);
+  fs::path path = fs::weakly_canonical(Spelled(uri), failure);
   if (failure) throw errors::BadUri(uri, failure.message());
-  if (!Allows(path, is_gcs)) throw errors::UriOutOfBounds(uri);
+  if (!Allows(path, IsGcsUri(uri))) throw errors::UriOutOfBounds(uri);
   return path;
 }
 
@@ -137,6 +146,32 @@ fs::path Folders::ResolveObject(const std::string& uri) const {
   fs::path path = Resolve(uri);
   if (IsGcsUri(uri) && GcsName::Parse(uri).object.empty()) throw errors::BadUri(uri, "it names no object");
   return uri.ends_with('/') ? path / kPlaceholder : path;
+}
+
+fs::path Folders::ResolveName(const std::string& uri) const {
+  fs::path object = ResolveObject(uri);
+  if (uri.ends_with('/')) return object;
+  const fs::path spelled = Spelled(uri);
+  fs::path name = fs::weakly_canonical(spelled.parent_path()) / spelled.filename();
+  if (!Allows(name, IsGcsUri(uri))) throw errors::UriOutOfBounds(uri);
+  return name;
+}
+
+bool Folders::Reaches(const fs::path& path) const {
+  return Allows(fs::weakly_canonical(path.parent_path()) / path.filename(), /*is_gcs=*/false);
+}
+
+fs::path Folders::LogFolderFor(const fs::path& path) const {
+  for (const fs::path& folder : allowed_) {
+    if (IsWithin(path, folder) && ::access(folder.c_str(), W_OK) == 0) return folder;
+  }
+  return temporary_;
+}
+
+std::vector<fs::path> Folders::LogFolders() const {
+  std::vector<fs::path> folders = allowed_;
+  folders.push_back(temporary_);
+  return folders;
 }
 
 void Folders::Walk(const fs::path& folder, const std::string& folder_uri, std::string_view name_prefix,

@@ -4,7 +4,7 @@
 
 #include "transfer/stores/buckets.h"
 #include "transfer/stores/folders.h"
-#include "transfer/stores/remote_storage.h"
+#include "transfer/stores/remote_uploads.h"
 #include "transfer/stores/staged_files.h"
 #include "transfer/stores/store_errors.h"
 #include "transfer/stores/uri.h"
@@ -39,19 +39,35 @@ class RoutingWriter final : public ObjectWriter {
 
 struct ObjectStore::State {
   explicit State(StoreOptions given) : options(std::move(given)), folders(options), buckets(folders) {
-    if (!options.emulator_host.empty()) remote.emplace(options.emulator_host);
-    if (!options.gcs_root.empty()) RemoveAbandonedFiles(folders.root());
+    SettleAbandonedFiles(folders);
   }
-  bool IsRemote(const std::string& uri) const { return remote && IsGcsUri(uri); }
+
+  std::filesystem::path UploadsFolder() const {
+    return options.data_folder.empty() ? std::filesystem::temp_directory_path()
+                                       : std::filesystem::absolute(options.data_folder);
+  }
 
   StoreOptions options;
   Folders folders;
   Buckets buckets;
-  std::optional<RemoteStorage> remote;
 };
 
-ObjectStore::ObjectStore(StoreOptions options) : state_(std::make_unique<State>(std::move(options))) {}
-ObjectStore::~ObjectStore() = default;
+ObjectStore::ObjectStore(StoreOptions options) : state_(std::make_shared<State>(std::move(options))) {
+  if (!state_->options.emulator_host.empty())
+    SettleAbandonedUploads(Remote().address(), state_->UploadsFolder());
+}
+
+ObjectStore ObjectStore::Until(std::shared_ptr<CancelToken> cancel) const {
+  ObjectStore copy = *this;
+  copy.cancel_ = std::move(cancel);
+  return copy;
+}
+
+bool ObjectStore::IsRemote(const std::string& uri) const {
+  return !state_->options.emulator_host.empty() && IsGcsUri(uri);
+}
+
+RemoteStorage ObjectStore::Remote() const { return {state_->options.emulator_host, {cancel_}}; }
 
 const StoreOptions& ObjectStore::options() const { return state_->options; }
 
@@ -64,7 +80,11 @@ std::vector<ObjectInfo> ObjectStore::List(const std::string& pattern) const {
   }
   CheckUri(pattern);
   const std::string prefix = collapsed.substr(0, star);
-  auto found = state_->IsRemote(prefix) ? state_->remote->List(prefix) : state_->folders.List(prefix);
+  if (IsGcsUri(prefix) && !IsRemote(prefix)) {
+    const std::string bucket = GcsName::Parse(prefix).bucket;
+    if (!state_->buckets.FindBucket(bucket)) throw errors::BucketNotFound(pattern);
+  }
+  auto found = IsRemote(prefix) ? Remote().List(prefix) : state_->folders.List(prefix);
   std::erase_if(found, [&](const ObjectInfo& object) {
     return object.uri.ends_with('/') || !MatchesPattern(collapsed, object.uri);
   });
@@ -72,15 +92,15 @@ std::vector<ObjectInfo> ObjectStore::List(const std::string& pattern) const {
 }
 
 std::optional<ObjectInfo> ObjectStore::Stat(const std::string& uri) const {
-  return state_->IsRemote(uri) ? state_->remote->Stat(CollapseSlashes(uri)) : state_->folders.Stat(uri);
+  return IsRemote(uri) ? Remote().Stat(CollapseSlashes(uri)) : state_->folders.Stat(uri);
 }
 
 std::shared_ptr<ObjectReader> ObjectStore::Open(const std::string& uri) const {
-  return state_->IsRemote(uri) ? state_->remote->Open(CollapseSlashes(uri)) : state_->folders.Open(uri);
+  return IsRemote(uri) ? Remote().Open(CollapseSlashes(uri)) : state_->folders.Open(uri);
 }
 
 void ObjectStore::CheckUri(const std::string& pattern) const {
-  if (state_->IsRemote(pattern)) {
+  if (IsRemote(pattern)) {
     GcsName::Parse(pattern);
   } else {
     state_->folders.ResolveObject(pattern);
@@ -89,7 +109,9 @@ void ObjectStore::CheckUri(const std::string& pattern) const {
 
 std::unique_ptr<ObjectWriter> ObjectStore::NewWriter(IfExists if_exists) const {
   return std::make_unique<RoutingWriter>(NewStagedFiles(state_->folders, if_exists),
-                                         state_->remote ? state_->remote->NewWriter(if_exists) : nullptr);
+                                         IsRemote(std::string(kGcsScheme))
+                                             ? NewRemoteUploads(Remote(), state_->UploadsFolder(), if_exists)
+                                             : nullptr);
 }
 
 const Buckets& ObjectStore::buckets() const {

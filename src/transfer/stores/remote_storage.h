@@ -6,30 +6,38 @@
 #include <vector>
 
 #include "transfer/stores/object.h"
+#include "transfer/stores/storage_call.h"
 
 namespace nq::transfer {
 
-// gs:// objects on another server that speaks Cloud Storage's JSON API. No credentials are sent, and no
-// redirect or proxy is followed. Thread-safe.
+// gs:// objects on another server that speaks Cloud Storage's JSON API. Thread-safe, and cheap to copy.
 class RemoteStorage {
  public:
-  // "http://host:port" or "host:port".
-  explicit RemoteStorage(std::string address);
+  // The address is "http://host:port" or "host:port".
+  RemoteStorage(std::string address, Patience patience);
 
-  // The objects whose URIs start with `prefix`, sorted.
+  const std::string& address() const { return address_; }
+  const Patience& patience() const { return patience_; }
+
+  // The objects whose URIs start with `prefix`, sorted. Throws kNotFound if there is no such bucket.
   std::vector<ObjectInfo> List(const std::string& prefix) const;
   std::optional<ObjectInfo> Stat(const std::string& uri) const;
-  // Downloads the object to a temporary file.
-  std::shared_ptr<ObjectReader> Open(const std::string& uri) const;
-  // Holds the objects in a temporary file, and uploads them on Commit(). If an upload fails, the new objects
-  // are deleted again; those already replaced stay replaced.
-  std::unique_ptr<ObjectWriter> NewWriter(IfExists if_exists) const;
+  // The API's Object; null if there is none.
+  Json Describe(const std::string& uri) const;
+  // Downloads the object to a temporary file. `as_stored` keeps the server from undoing its contentEncoding.
+  std::shared_ptr<ObjectReader> Open(const std::string& uri, bool as_stored = false) const;
+
+  // With kFail, the reply has the status kPreconditionFailed if the object exists. Throws for other failures.
+  StorageReply Upload(const std::string& uri, FileRange bytes, IfExists if_exists) const;
+  // Sets members of the API's Object.
+  void Patch(const std::string& uri, const std::string& settings) const;
+  void Delete(const std::string& uri) const;
 
  private:
-  class Uploads;
   std::string ObjectUrl(const std::string& uri) const;
 
   std::string address_;
+  Patience patience_;
 };
 
 }  // namespace nq::transfer

@@ -1,21 +1,85 @@
 #include "transfer/stores/staged_files.h"
 
 #include <fcntl.h>
-#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include <system_error>
+#include <cerrno>
+#include <filesystem>
+#include <ranges>
 #include <utility>
 
-#include "base/text.h"
+#include "base/log.h"
 #include "transfer/stores/folders.h"
 #include "transfer/stores/store_errors.h"
+#include "transfer/stores/undo_log.h"
 #include "transfer/stores/uri.h"
 
+// Each step is logged before it is taken, with paths from the log's folder:
+//   stage HIDDEN                 a file is written under that name
+//   folder PATH                  a folder is made
+//   rename HIDDEN TARGET SIZE    the target, if any, becomes HIDDEN-old, and the file takes its name
 namespace nq::transfer {
 namespace {
 
 namespace fs = std::filesystem;
+
+const std::string kWriterPrefix = std::string(kHiddenPrefix) + "writer-";
+
+// The mask can be read only by setting it, which is safe before there are threads.
+const mode_t kFileMode = [] {
+  const mode_t mask = ::umask(0);
+  ::umask(mask);
+  return 0666 & ~mask;
+}();
+
+fs::path BackupOf(const fs::path& hidden) { return hidden.string() + "-old"; }
+
+bool IsThere(const fs::path& path) {
+  std::error_code absent;
+  return fs::exists(fs::symlink_status(path, absent));
+}
+
+fs::path LoggedPath(const UndoLog& log, const std::string& field) {
+  return (log.path().parent_path() / field).lexically_normal();
+}
+
+// May be repeated, if it is itself cut short. A file that somebody has since put there stays.
+void UndoRename(const fs::path& hidden, const fs::path& target, const std::string& size) {
+  std::error_code absent;
+  if (!IsThere(hidden) && std::to_string(fs::file_size(target, absent)) == size) fs::rename(target, hidden);
+  if (IsThere(BackupOf(hidden)) && !IsThere(target)) fs::rename(BackupOf(hidden), target);
+}
+
+// Takes back all that an open log records, and removes the writer's own files.
+void Settle(UndoLog& log) {
+  const bool undoes = !log.closed();
+  for (const UndoLog::Record& step : log.records()) {
+    if (undoes && step.at(0) == "rename")
+      UndoRename(LoggedPath(log, step.at(1)), LoggedPath(log, step.at(2)), step.at(3));
+  }
+  log.Close();
+  for (const UndoLog::Record& step : std::views::reverse(log.records())) {
+    const fs::path path = LoggedPath(log, step.at(1));
+    if (step[0] == "folder") ::rmdir(path.c_str());  // if it is empty
+    if (step[0] != "stage") continue;
+    ::unlink(path.c_str());
+    ::unlink(BackupOf(path).c_str());
+  }
+  log.Remove();
+}
+
+void SettleAbandonedIn(const fs::path& folder, const Folders& folders) {
+  UndoLog::ForEachAbandoned(folder, kWriterPrefix, [&](UndoLog& log) {
+    for (const UndoLog::Record& step : log.records()) {
+      // Such a log is that of a server with other folders.
+      for (size_t field = 1; field <= (step.at(0) == "rename" ? 2 : 1); ++field) {
+        if (!folders.Reaches(LoggedPath(log, step.at(field)))) return;
+      }
+    }
+    Settle(log);
+  });
+}
 
 struct StagedFile {
   void Check(const std::error_code& failure) const {
@@ -28,33 +92,7 @@ struct StagedFile {
   std::string uri;
   fs::path target;
   fs::path hidden;
-  fs::path replaced;  // a second name for the file that was at `target`, while a commit may still fail
-  bool renamed = false;
-};
-
-// A writer's hidden files start with the name of its claim, a file in the GCS root that it keeps locked.
-const std::string kClaimPrefix = std::string(kHiddenPrefix) + "writer-";
-
-class Claim {
- public:
-  Claim(fs::path path, int flags)
-      : path_(std::move(path)),
-        descriptor_(::open(path_.c_str(), flags | O_RDONLY | O_CLOEXEC | O_NOFOLLOW, 0666)),
-        held_(descriptor_ >= 0 && ::flock(descriptor_, LOCK_EX | LOCK_NB) == 0) {}
-  Claim(const Claim&) = delete;
-  Claim& operator=(const Claim&) = delete;
-
-  ~Claim() {
-    if (held_) ::unlink(path_.c_str());
-    if (descriptor_ >= 0) ::close(descriptor_);
-  }
-
-  bool held() const { return held_; }
-
- private:
-  fs::path path_;
-  int descriptor_;
-  bool held_;
+  size_t size = 0;
 };
 
 class StagedFiles final : public ObjectWriter {
@@ -65,36 +103,38 @@ class StagedFiles final : public ObjectWriter {
 
   ~StagedFiles() override {
     if (descriptor_ >= 0) ::close(descriptor_);
-    for (const StagedFile& file : files_) {
-      if (!file.renamed) ::unlink(file.hidden.c_str());
-      if (!file.replaced.empty()) ::unlink(file.replaced.c_str());
-    }
+    SettleOwn();
   }
 
   void Start(const std::string& uri) override {
     Close();
-    StagedFile file{uri, folders_.ResolveObject(uri)};
+    StagedFile file{uri, folders_.ResolveName(uri)};
     std::error_code failure;
-    if (IsGcsUri(uri) && !claim_) {
-      fs::create_directories(folders_.root(), failure);
-      claim_.emplace(folders_.root() / name_, O_CREAT);
-    }
+    if (IsGcsUri(uri) && !log_) fs::create_directories(folders_.root(), failure);
     file.Check(failure);
+
     // Missing folders are made only on Commit(), so the file waits in the nearest that exists.
     const auto lock = folders_.LockNames();
+    if (!log_) {
+      const fs::path home = folders_.LogFolderFor(file.target);
+      SettleAbandonedIn(home, folders_);  // or that might later undo this writer's work
+      log_.emplace(home, kWriterPrefix);
+    }
     CheckTarget(file);
     fs::path folder = file.target.parent_path();
     while (!fs::exists(folder, failure) && folder.has_relative_path()) folder = folder.parent_path();
     if (!fs::is_directory(folder, failure)) {
       throw errors::StorageFailure("write", uri, "a file has the name of one of its folders");
     }
-    file.hidden = folder / (name_ + '.' + std::to_string(files_.size()));
-    descriptor_ = ::open(file.hidden.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    file.hidden = folder / (log_->path().filename().string() + '.' + std::to_string(files_.size()));
+    log_->Append({"stage", FromLog(file.hidden)});
+    descriptor_ = ::open(file.hidden.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
     file.CheckCall(descriptor_ >= 0);
     files_.push_back(std::move(file));
   }
 
   void Append(std::string_view bytes) override {
+    files_.back().size += bytes.size();
     while (!bytes.empty()) {
       const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
       files_.back().CheckCall(count >= 0 || errno == EINTR);
@@ -104,23 +144,24 @@ class StagedFiles final : public ObjectWriter {
 
   void Commit() override {
     Close();
+    if (!log_) return;
     const auto lock = folders_.LockNames();
     try {
       for (const StagedFile& file : files_) MakeFolder(file.target.parent_path(), file);
-      for (StagedFile& file : files_) {
-        if (CheckTarget(file)) KeepReplaced(file);
-      }
-      for (StagedFile& file : files_) {
-        file.CheckCall(::rename(file.hidden.c_str(), file.target.c_str()) == 0);
-        file.renamed = true;
-      }
+      for (const StagedFile& file : files_) Rename(file);
+      log_->Close();
     } catch (...) {
-      RollBack();
+      SettleOwn();
       throw;
     }
+    SettleOwn();
   }
 
  private:
+  std::string FromLog(const fs::path& path) const {
+    return path.lexically_relative(log_->path().parent_path());
+  }
+
   void Close() {
     if (descriptor_ >= 0) files_.back().CheckCall(::close(std::exchange(descriptor_, -1)) == 0);
   }
@@ -131,7 +172,8 @@ class StagedFiles final : public ObjectWriter {
     const fs::file_status status = fs::symlink_status(file.target, failure);
     if (status.type() == fs::file_type::not_found) return false;
     file.Check(failure);
-    if (fs::is_directory(status)) throw errors::StorageFailure("write", file.uri, "a folder has that name");
+    if (fs::is_directory(file.target, failure))
+      throw errors::StorageFailure("write", file.uri, "a folder has that name");
     if (if_exists_ == IfExists::kFail) throw errors::DestinationExists(file.uri);
     return true;
   }
@@ -140,52 +182,42 @@ class StagedFiles final : public ObjectWriter {
     std::error_code failure;
     if (fs::is_directory(folder, failure)) return;
     MakeFolder(folder.parent_path(), file);
+    log_->Append({"folder", FromLog(folder)});
     fs::create_directory(folder, failure);
     file.Check(failure);
-    made_folders_.push_back(folder);
   }
 
-  // Fails only where there are no hard links, and then a replaced file cannot be brought back.
-  static void KeepReplaced(StagedFile& file) {
-    const fs::path second_name = file.hidden.string() + "-old";
-    if (::link(file.target.c_str(), second_name.c_str()) == 0) file.replaced = second_name;
+  void Rename(const StagedFile& file) {
+    const bool replaces = CheckTarget(file);
+    log_->Append({"rename", FromLog(file.hidden), FromLog(file.target), std::to_string(file.size)});
+    // A hard link keeps the name from being absent for a moment, but not every file system has them.
+    const fs::path backup = BackupOf(file.hidden);
+    file.CheckCall(!replaces || ::link(file.target.c_str(), backup.c_str()) == 0 ||
+                   ::rename(file.target.c_str(), backup.c_str()) == 0);
+    ::chmod(file.hidden.c_str(), kFileMode);
+    file.CheckCall(::rename(file.hidden.c_str(), file.target.c_str()) == 0);
   }
 
-  void RollBack() const {
-    for (const StagedFile& file : files_) {
-      if (file.renamed && ::rename(file.replaced.c_str(), file.target.c_str()) != 0) {
-        ::unlink(file.target.c_str());
-      }
+  void SettleOwn() {
+    try {
+      if (log_) Settle(*log_);
+    } catch (...) {
+      log::Warning("A failed export is not taken back yet: " + CurrentError().message);
     }
-    for (auto folder = made_folders_.rbegin(); folder != made_folders_.rend(); ++folder) {
-      ::rmdir(folder->c_str());
-    }
+    log_.reset();
   }
 
   const Folders& folders_;
   IfExists if_exists_;
-  const std::string name_ = kClaimPrefix + RandomHex(16);
-  std::optional<Claim> claim_;
+  std::optional<UndoLog> log_;
   std::vector<StagedFile> files_;
-  std::vector<fs::path> made_folders_;
   int descriptor_ = -1;
 };
 
 }  // namespace
 
-void RemoveAbandonedFiles(const fs::path& root) {
-  std::error_code failure;  // what cannot be removed stays hidden
-  for (fs::directory_iterator entry(root, failure), end; entry != end; entry.increment(failure)) {
-    const std::string name = entry->path().filename();
-    if (!name.starts_with(kClaimPrefix) || entry->path().has_extension()) continue;
-    const Claim claim(entry->path(), O_NONBLOCK);
-    if (!claim.held()) continue;
-    for (fs::recursive_directory_iterator file(root, fs::directory_options::skip_permission_denied, failure),
-         last;
-         file != last; file.increment(failure)) {
-      if (file->path().filename().string().starts_with(name + '.')) ::unlink(file->path().c_str());
-    }
-  }
+void SettleAbandonedFiles(const Folders& folders) {
+  for (const fs::path& folder : folders.LogFolders()) SettleAbandonedIn(folder, folders);
 }
 
 std::unique_ptr<ObjectWriter> NewStagedFiles(const Folders& folders, IfExists if_exists) {

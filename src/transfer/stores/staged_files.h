@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <memory>
 
 #include "transfer/stores/object.h"
@@ -12,7 +11,7 @@ class Folders;
 // Writes local files under hidden names, and renames them on Commit().
 std::unique_ptr<ObjectWriter> NewStagedFiles(const Folders& folders, IfExists if_exists);
 
-// Removes the hidden files that killed processes left below the GCS root.
-void RemoveAbandonedFiles(const std::filesystem::path& root);
+// Takes back what the writers of killed processes had done, and removes their hidden files.
+void SettleAbandonedFiles(const Folders& folders);
 
 }  // namespace nq::transfer

@@ -20,14 +20,20 @@ Error CloudStorageOff() {
 }
 
 Error UriOutOfBounds(std::string_view uri) {
-  return {Reason::kAccessDenied,
-          fmt::format("Access Denied: uri '{}' is outside the allowed folders. A gs:// uri stays in the GCS "
-                      "root; a path may also be in the temporary folder or an --allow-path, but never among "
-                      "the data folder's own files.",
-                      uri)};
+  return {
+      Reason::kAccessDenied,
+      fmt::format(
+          "Access Denied: uri '{}' is outside the allowed folders. A gs:// uri stays in the GCS root, and a "
+          "path in that or in a folder that the server has as --allow-path, but never among the data "
+          "folder's own files.",
+          uri)};
 }
 
 Error UriNotFound(std::string_view uri) { return {Reason::kNotFound, fmt::format("Not found: URI {}", uri)}; }
+
+Error BucketNotFound(std::string_view uri) {
+  return {Reason::kNotFound, fmt::format("Not found: Uris {}: the bucket does not exist.", uri)};
+}
 
 Error DestinationExists(std::string_view uri) {
   return Invalid(fmt::format(

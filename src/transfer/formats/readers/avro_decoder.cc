@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <unordered_set>
 
 #include "base/text.h"
 
@@ -120,7 +121,8 @@ Decode ForArray(Decode item) {
 
 class Planner {
  public:
-  explicit Planner(const ReadOptions& options) : options_(options) {}
+  Planner(const AvroDefaults& defaults, const ReadOptions& options)
+      : defaults_(defaults), options_(options) {}
 
   // A value holds all of the record's fields, or `only` one if it is a union.
   std::vector<Step> ForMembers(const AvroType& record, const Schema& fields, const std::string& path,
@@ -132,6 +134,8 @@ class Planner {
     for (size_t i = 0; i < fields.size(); ++i) {
       if (!sources[i] || (only && sources[i] != only)) {
         steps.push_back({i, Absent(fields[i])});
+      } else if (*sources[i] >= record.children.size()) {
+        steps.push_back({i, ForDefault(fields[i], ChildPath(path, fields[i].name))});
       } else {
         steps[only ? 0 : *sources[i]] = {
             i, For(record.children[*sources[i]], fields[i], ChildPath(path, fields[i].name), false)};
@@ -141,10 +145,27 @@ class Planner {
   }
 
   std::vector<Step> ForRecord(const AvroType& record, const Schema& fields, const std::string& path) const {
-    return ForMembers(record, fields, path, MatchFields(fields, record.names, options_, path), std::nullopt);
+    // The fields that take their defaults follow the record's own.
+    std::vector<std::string> names = record.names;
+    std::unordered_set<std::string> present;
+    for (const std::string& name : names) present.insert(AsciiLower(name));
+    for (const Field& field : fields) {
+      if (!present.contains(AsciiLower(field.name)) && defaults_.Find(ChildPath(path, field.name)) != nullptr)
+        names.push_back(field.name);
+    }
+    return ForMembers(record, fields, path, MatchFields(fields, names, options_, path), std::nullopt);
   }
 
  private:
+  Decode ForDefault(const Field& field, const std::string& path) const {
+    const AvroDefaults::Default& given = *defaults_.Find(path);
+    return [decode = For(given.type, field, path, false), bytes = given.Encoded(path)](
+               AvroCursor&, VectorWriter& out, size_t row) {
+      AvroCursor in(bytes);
+      decode(in, out, row);
+    };
+  }
+
   // With `is_element`, the value is one element of the repeated field.
   Decode For(const AvroType& type, const Field& field, const std::string& path, bool is_element) const {
     const bool repeated = field.mode == Mode::kRepeated && !is_element;
@@ -181,6 +202,7 @@ class Planner {
     };
   }
 
+  const AvroDefaults& defaults_;
   const ReadOptions& options_;
 };
 
@@ -188,8 +210,9 @@ class Planner {
 
 Error AvroCursor::Corrupt() { return Invalid("The Avro file is truncated or corrupt."); }
 
-AvroRowDecoder::AvroRowDecoder(const AvroType& record, const Schema& columns, const ReadOptions& options)
-    : steps_(Planner(options).ForRecord(record, columns, "")) {}
+AvroRowDecoder::AvroRowDecoder(const AvroType& record, const Schema& columns, const AvroDefaults& defaults,
+                               const ReadOptions& options)
+    : steps_(Planner(defaults, options).ForRecord(record, columns, "")) {}
 
 void AvroRowDecoder::Decode(AvroCursor& in, std::vector<VectorWriter>& columns, size_t row) const {
   for (const Step& step : steps_) step.decode(in, columns[step.position.value_or(0)], row);

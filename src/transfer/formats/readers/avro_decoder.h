@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "transfer/formats/readers/avro_defaults.h"
 #include "transfer/formats/readers/avro_types.h"
 
 namespace nq::transfer {
@@ -67,9 +68,10 @@ class AvroRowDecoder {
  public:
   // Matches fields by name, and throws Invalid if a type does not fit. The arguments must outlive the
   // decoder.
-  AvroRowDecoder(const AvroType& record, const Schema& columns, const ReadOptions& options);
+  AvroRowDecoder(const AvroType& record, const Schema& columns, const AvroDefaults& defaults,
+                 const ReadOptions& options);
 
-  // Strings may point into the cursor's bytes, which the batch must keep.
+  // Strings may point into the cursor's bytes or into the decoder, which the batch must keep.
   void Decode(AvroCursor& in, std::vector<engine::VectorWriter>& columns, size_t row) const;
 
   // Reads one value into one vector, or passes over it if it has no position.

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <algorithm>
 #include <deque>
 
 #include "base/limits.h"
@@ -88,8 +89,9 @@ class Container {
 };
 
 struct AvroFile {
-  AvroFile(const InputFile& file, const Schema& columns, const ReadOptions& options)
-      : container(file), decoder(container.type(), columns, options) {}
+  AvroFile(const InputFile& file, const Schema& columns, const AvroDefaults& defaults,
+           const ReadOptions& options)
+      : container(file), decoder(container.type(), columns, defaults, options) {}
 
   Container container;
   const AvroRowDecoder decoder;
@@ -134,6 +136,7 @@ class Stretch {
     std::vector<engine::VectorWriter> writers;
     writers.reserve(types_.size());
     for (size_t column = 0; column < types_.size(); ++column) writers.push_back(batch.writer(column));
+    batch.Keep(file_);
     size_t rows = 0;
     size_t bytes = 0;
     for (const std::string* kept = nullptr; rows < engine::Batch::kCapacity && bytes < kTaskBytes && HasRow();
@@ -155,18 +158,29 @@ class Stretch {
   size_t rows_left_ = 0;
 };
 
+AvroDefaults DefaultsOf(const InputFiles& input) {
+  const auto has_bytes = [](const InputFile& file) { return file.size > 0; };
+  if (!input.reference && std::ranges::count_if(input.files, has_bytes) < 2) return {};
+  const InputFile& file = input.schema_file();
+  return InFile(file, [&] { return AvroDefaults(Container(file).type()); });
+}
+
 class Avro final : public Format {
  public:
   Avro(const InputFiles& input, const ReadOptions& options)
-      : options_(options), columns_(ColumnsToRead(options, [&] {
-          const InputFile& file = input.schema_file();
-          return InFile(file, [&] { return SchemaFromAvro(Container(file).type(), options); });
-        })) {}
+      : options_(options),
+        columns_(ColumnsToRead(options,
+                               [&] {
+                                 const InputFile& file = input.schema_file();
+                                 return InFile(
+                                     file, [&] { return SchemaFromAvro(Container(file).type(), options); });
+                               })),
+        defaults_(DefaultsOf(input)) {}
 
   const Schema& columns() const override { return columns_; }
 
   BlockCutter Open(const InputFile& file, const std::vector<Type>& types) override {
-    return [avro = std::make_shared<AvroFile>(file, columns_, options_), &types]() -> BlockTask {
+    return [avro = std::make_shared<AvroFile>(file, columns_, defaults_, options_), &types]() -> BlockTask {
       std::deque<AvroBlock> blocks;
       for (size_t rows = 0, bytes = 0; rows < kTaskRows && bytes < kTaskFileBytes;) {
         std::optional<AvroBlock> block = avro->container.Next();
@@ -185,6 +199,7 @@ class Avro final : public Format {
  private:
   const ReadOptions& options_;
   const Schema columns_;
+  const AvroDefaults defaults_;
 };
 
 }  // namespace

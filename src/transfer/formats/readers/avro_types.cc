@@ -89,6 +89,7 @@ class SchemaParser {
           .kind = Kind::kRecord,
           .names = {"key", "value"},
           .docs = {"", ""},
+          .defaults = {"", ""},
           .children = {*Primitive("string"), Parse(json.value("values", Json()), space, depth + 1)}};
       type = {.kind = Kind::kArray, .children = {entry}};
     } else {
@@ -142,6 +143,9 @@ class SchemaParser {
       if (declared == nullptr) throw BadSchema("a field has no type");
       type.names.push_back(RequireString(field, "name"));
       type.docs.push_back(FindString(field, "doc").value_or(""));
+      const Json* given = FindMember(field, "default");
+      type.defaults.push_back(given == nullptr ? "" : Dump(*given));
+      types_ += type.defaults.back().size() / 256;
       type.children.push_back(Parse(*declared, space, depth + 1));
     }
     return type;

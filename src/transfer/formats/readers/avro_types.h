@@ -20,11 +20,12 @@ struct AvroType {
 
   Kind kind = Kind::kNull;  // kLong stands for int too, and kBytes for string
   FileType scalar{TypeKind::kInt64};
-  std::optional<TypeKind> sql_type;  // what BigQuery notes on the strings that it writes
-  size_t size = 0;                   // of a fixed
-  std::vector<std::string> names;    // of a record's fields, a union's branches or an enum's symbols
-  std::vector<std::string> docs;     // of a record's fields
-  std::vector<AvroType> children;    // a record's fields, a union's branches or an array's item
+  std::optional<TypeKind> sql_type;   // what BigQuery notes on the strings that it writes
+  size_t size = 0;                    // of a fixed
+  std::vector<std::string> names;     // of a record's fields, a union's branches or an enum's symbols
+  std::vector<std::string> docs;      // of a record's fields
+  std::vector<std::string> defaults;  // the same, as JSON; empty where there is none
+  std::vector<AvroType> children;     // a record's fields, a union's branches or an array's item
 };
 
 // The columns that BigQuery makes of a record. Throws Invalid.

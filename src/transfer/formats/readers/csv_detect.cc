@@ -112,11 +112,6 @@ bool IsHeader(const Row& row, const std::vector<TypeGuess>& below, const CellPar
   return differs;
 }
 
-std::string GenericName(TypeKind kind, size_t position) {
-  return fmt::format("{}_field_{}", kind == TypeKind::kFloat64 ? "double" : AsciiLower(KindName(kind)),
-                     position);
-}
-
 void ReportDoubts(const Sample& sample, const Schema& columns, bool has_header) {
   const auto is_blank = [](const Row& row) {
     return row.size() > 1 &&
@@ -167,13 +162,19 @@ void Detect(const InputFile& file, const ReadOptions& options, const CellParser&
   names.resize(guesses.size());
   for (size_t i = 0; i < guesses.size(); ++i) {
     const TypeKind kind = guesses[i].kind();
-    layout.columns.push_back({.name = names[i].empty() ? GenericName(kind, i) : names[i], .kind = kind});
+    layout.columns.push_back(
+        {.name = names[i].empty() ? GenericColumnName(kind, i) : names[i], .kind = kind});
     guesses[i].Report(layout.columns.back().name);
   }
   ReportDoubts(sample, layout.columns, has_header);
 }
 
 }  // namespace
+
+std::string GenericColumnName(TypeKind kind, size_t position) {
+  return fmt::format("{}_field_{}", kind == TypeKind::kFloat64 ? "double" : AsciiLower(KindName(kind)),
+                     position);
+}
 
 std::vector<std::string> HeaderNames(const std::vector<CsvField>& header, CharacterMap map) {
   std::vector<std::string> names;

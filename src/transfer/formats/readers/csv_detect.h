@@ -19,6 +19,9 @@ struct CsvLayout {
 // schema. Logs a notice where BigQuery's guess, which we follow, is likely wrong.
 CsvLayout DetectCsvLayout(const InputFiles& input, const ReadOptions& options, const CellParser& parser);
 
+// For a column that has no name: "int64_field_0".
+std::string GenericColumnName(TypeKind kind, size_t position);
+
 // The column names that a header gives; empty for an empty cell.
 std::vector<std::string> HeaderNames(const std::vector<CsvField>& header, CharacterMap map);
 

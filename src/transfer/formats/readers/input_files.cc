@@ -16,7 +16,7 @@ namespace nq::transfer {
 namespace {
 
 InputFile FileOf(const ObjectStore& store, const ObjectInfo& object) {
-  return {object.uri, object.size, [&store, uri = object.uri] { return store.Open(uri); }};
+  return {object.uri, object.size, [store, uri = object.uri] { return store.Open(uri); }};
 }
 
 InputFile FindOne(const ObjectStore& store, const std::string& uri) {

@@ -3,6 +3,7 @@
 
 #include "transfer/formats/readers/format.h"
 #include "transfer/formats/readers/from_arrow.h"
+#include "transfer/formats/readers/orc_timestamps.h"
 #include "transfer/formats/readers/typed_values.h"
 
 namespace nq::transfer {
@@ -23,16 +24,17 @@ auto Checked(const Read& read) {
 }
 
 struct OrcFile {
-  explicit OrcFile(const InputFile& file) {
-    const auto bytes = ArrowFile(file.open());
+  explicit OrcFile(const InputFile& file) : object(file.open()) {
+    const auto bytes = ArrowFile(object);
     reader = Checked([&] { return arrow::adapters::orc::ORCFileReader::Open(bytes, ReadingPool()); });
-    fields = Checked([&] { return reader->ReadSchema(); })->fields();
+    fields = WithMicroseconds(Checked([&] { return reader->ReadSchema(); })->fields());
   }
 
   std::shared_ptr<arrow::RecordBatchReader> Read(int64_t batch_rows) const {
     return Checked([&] { return reader->GetRecordBatchReader(batch_rows, {}); });
   }
 
+  std::shared_ptr<ObjectReader> object;
   std::shared_ptr<arrow::adapters::orc::ORCFileReader> reader;
   arrow::FieldVector fields;
 };
@@ -51,9 +53,18 @@ class Orc final : public Format {
     const OrcFile orc(file);
     const auto converter = std::make_shared<const ArrowConverter>(orc.fields, columns_, options_);
     const auto sample = Checked([&] { return orc.Read(kSampledRows)->Next(); });
-    const auto batches = orc.Read(sample != nullptr ? RowsToRead(*sample) : kSampledRows);
-    return [orc, batches, converter, &types]() -> BlockTask {
-      const std::shared_ptr<arrow::RecordBatch> rows = Checked([&] { return batches->Next(); });
+    const int64_t batch_rows = sample != nullptr ? RowsToRead(*sample) : kSampledRows;
+    const auto batches = orc.Read(batch_rows);
+    const auto timestamps = Checked([&] {
+      return arrow::Result<std::shared_ptr<OrcTimestamps>>(
+          std::make_shared<OrcTimestamps>(orc.object, batch_rows));
+    });
+    return [orc, batches, timestamps, converter, &types]() -> BlockTask {
+      const std::shared_ptr<arrow::RecordBatch> rows = Checked([&] {
+        auto next = batches->Next();
+        if (next.ok() && *next != nullptr) timestamps->Correct(**next);
+        return next;
+      });
       if (rows == nullptr) return {};
       return [rows, converter, &types] {
         Block block;

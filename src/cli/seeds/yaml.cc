@@ -2,12 +2,16 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/error.h"
 #include "base/json_fields.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "cli/seed.h"
+#include "cli/seeds/seeder.h"
+#include "engine/batch.h"
+#include "transfer/formats/readers/cell_parser.h"
+#include "transfer/formats/readers/text_stream.h"
 #include "types/schema.h"
 
 namespace nq::cli {
@@ -15,8 +19,21 @@ namespace {
 
 using Members = std::vector<std::pair<std::string, YAML::Node>>;
 
+constexpr const char* kHasLine = "line";
+
 Error At(const YAML::Node& node, std::string_view problem) {
-  return Invalid(fmt::format("line {}: {}", std::max(node.Mark().line, 0) + 1, problem));
+  return {Reason::kInvalid, fmt::format("line {}: {}", std::max(node.Mark().line, 0) + 1, problem), kHasLine};
+}
+
+// Gives the node's line to an error that has none of the file's yet.
+template <typename Work>
+void AtLineOf(const YAML::Node& node, const Work& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    if (error.location == kHasLine) throw;
+    throw At(node, error.message);
+  }
 }
 
 // An alias can make a node its own descendant.
@@ -45,7 +62,10 @@ Members MembersOf(const YAML::Node& node, int depth = 0) {
   CheckDepth(node, depth);
   if (!node.IsMap()) throw At(node, "expected a mapping");
   Members members;
+  std::set<std::string> keys;
   for (const auto& member : node) {
+    if (!keys.insert(Text(member.first)).second)
+      throw At(member.first, fmt::format("`{}` is given twice", member.first.Scalar()));
     if (Text(member.first) != "<<") members.emplace_back(member.first.Scalar(), member.second);
   }
   const YAML::Node merged = node["<<"];
@@ -81,6 +101,7 @@ Json Fields(const YAML::Node& columns, int depth) {
       field[key] = key == "fields" ? Fields(value, depth + 1) : Json(Text(value));
     }
     if (EqualsIgnoreCase(FindString(field, "type").value_or(""), "DOUBLE")) field["type"] = "FLOAT64";
+    AtLineOf(column, [&] { ValidateTableSchema(SchemaFromJson({{"fields", Json::array({field})}})); });
   }
   return fields;
 }
@@ -102,10 +123,21 @@ Json Untyped(const YAML::Node& node, int depth) {
 
 Json Record(const Schema& schema, const YAML::Node& node);
 
+// The load would refuse it too, but could not say where in the file it is.
+const std::string& CheckedText(const Field& field, const YAML::Node& node) {
+  const transfer::CellParser parser({}, transfer::TextDialect::kJson);
+  engine::Batch scratch({field.element_type()});
+  engine::VectorWriter out = scratch.writer(0);
+  if (parser.Parse(field, Text(node), out, 0)) return Text(node);
+  throw At(node,
+           fmt::format("'{}' is no value for the column {}, of type {}: {}", transfer::Excerpt(Text(node)),
+                       field.name, KindName(field.kind), parser.Complaint(field, Text(node))));
+}
+
 // Scalars stay text, which the load reads by the column's type, so that no digit is lost.
 Json Element(const Field& field, const YAML::Node& node) {
   if (field.kind == TypeKind::kStruct) return Record(field.fields, node);
-  if (field.kind != TypeKind::kJson) return Text(node);
+  if (field.kind != TypeKind::kJson) return CheckedText(field, node);
   if (!node.IsScalar()) return Untyped(node, 0);
   if (!Json::accept(Text(node))) throw At(node, fmt::format("the value of {} is not JSON", field.name));
   return ParseJson(Text(node));
@@ -122,44 +154,61 @@ Json Record(const Schema& schema, const YAML::Node& node) {
     if (field.mode != Mode::kRepeated) continue;
     for (const YAML::Node& item : Items(value)) cell.push_back(Element(field, item));
   }
+  for (const Field& field : schema) {
+    const auto is_given = [&](const auto& member) { return EqualsIgnoreCase(member.first, field.name); };
+    if (field.mode == Mode::kRequired &&
+        std::ranges::none_of(record.get_ref<const Json::object_t&>(), is_given))
+      throw At(node, fmt::format("the required column {} has no value", field.name));
+  }
   return record;
 }
 
 void ApplyTable(const catalog::DatasetName& dataset, const YAML::Node& node, Seeder& seeder) {
   const Members table = Entry(node, {"id", "columns", "data"});
   const catalog::TableName name{dataset.project, dataset.dataset, Text(Find(table, "id"))};
-  try {
+  const auto apply = [&] {
     const Json schema_json = {{"fields", Fields(Find(table, "columns"), 0)}};
     seeder.AddTable(name, {{"schema", schema_json}});
     const Schema schema = SchemaFromJson(schema_json);
     const auto lines = std::make_shared<TempFile>();
     for (const YAML::Node& row : Items(Find(table, "data"))) lines->Append(Dump(Record(schema, row)) + '\n');
     if (lines->size() > 0) seeder.Load(name, {{"sourceFormat", "NEWLINE_DELIMITED_JSON"}}, lines);
+  };
+  try {
+    AtLineOf(node, apply);
   } catch (const Error& error) {
     throw Invalid(fmt::format("table {}.{}: {}", name.dataset, name.table, error.message));
   }
 }
 
-YAML::Node Parse(const std::string& text) {
+std::vector<YAML::Node> Documents(const std::string& text) {
   try {
-    return YAML::Load(text);
+    std::vector<YAML::Node> documents = YAML::LoadAll(text);
+    // A last "---" starts no document.
+    std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
+    if (documents.empty()) documents.emplace_back();
+    return documents;
   } catch (const YAML::Exception& error) {
     throw Invalid(fmt::format("line {}: {}", error.mark.line + 1, error.msg));
+  }
+}
+
+void ApplyDocument(const YAML::Node& document, Seeder& seeder) {
+  for (const YAML::Node& project_node : Items(Find(Entry(document, {"projects"}), "projects"))) {
+    const Members project = Entry(project_node, {"id", "datasets"});
+    for (const YAML::Node& dataset_node : Items(Find(project, "datasets"))) {
+      const Members dataset = Entry(dataset_node, {"id", "tables"});
+      const catalog::DatasetName name{Text(Find(project, "id")), Text(Find(dataset, "id"))};
+      AtLineOf(dataset_node, [&] { seeder.AddDataset(name); });
+      for (const YAML::Node& table : Items(Find(dataset, "tables"))) ApplyTable(name, table, seeder);
+    }
   }
 }
 
 }  // namespace
 
 void ApplyYaml(const std::string& text, Seeder& seeder) {
-  for (const YAML::Node& project_node : Items(Find(Entry(Parse(text), {"projects"}), "projects"))) {
-    const Members project = Entry(project_node, {"id", "datasets"});
-    for (const YAML::Node& dataset_node : Items(Find(project, "datasets"))) {
-      const Members dataset = Entry(dataset_node, {"id", "tables"});
-      const catalog::DatasetName name{Text(Find(project, "id")), Text(Find(dataset, "id"))};
-      seeder.AddDataset(name);
-      for (const YAML::Node& table : Items(Find(dataset, "tables"))) ApplyTable(name, table, seeder);
-    }
-  }
+  for (const YAML::Node& document : Documents(text)) ApplyDocument(document, seeder);
 }
 
 }  // namespace nq::cli

@@ -1,4 +1,4 @@
-#include "cli/seed.h"
+#include "cli/seeds/seeder.h"
 
 #include <fmt/format.h>
 
@@ -10,6 +10,8 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/files.h"
+#include "cli/seeds/csv.h"
+#include "cli/seeds/json_lines.h"
 #include "cli/terminal.h"
 #include "jobs/queue.h"
 
@@ -33,12 +35,8 @@ std::string Extension(const fs::path& file) { return AsciiLower(file.extension()
 // Null for a file of no known format.
 Json LoadOptions(const fs::path& file) {
   const std::string extension = Extension(file);
-  if (extension == ".csv") {
-    return {{"sourceFormat", "CSV"},
-            {"skipLeadingRows", 1},
-            {"sourceColumnMatch", "NAME"},
-            {"allowQuotedNewlines", true}};
-  }
+  if (extension == ".csv")
+    return {{"sourceFormat", "CSV"}, {"sourceColumnMatch", "NAME"}, {"allowQuotedNewlines", true}};
   if (extension == ".jsonl") return {{"sourceFormat", "NEWLINE_DELIMITED_JSON"}};
   if (extension == ".avro") return {{"sourceFormat", "AVRO"}, {"useAvroLogicalTypes", true}};
   if (extension == ".parquet")
@@ -108,21 +106,31 @@ void Seeder::ApplySql(const std::string& path) {
 void Seeder::LoadFile(const catalog::TableName& name, const fs::path& file) {
   Json options = LoadOptions(file);
   if (options.is_null()) return PassOver(file);
-  // A table that an earlier seed declared keeps its types.
-  if (!Exists(name)) options["autodetect"] = true;
-  const auto data = std::make_shared<TempFile>();
+  auto data = std::make_shared<TempFile>();
   ReadPieces(file, [&data](std::string_view piece) { data->Append(piece); });
+  // A table that an earlier seed declared keeps its types.
+  const Schema declared = DeclaredSchema(name);
+  if (Extension(file) == ".csv") {
+    const CleanCsv clean = CleanSeedCsv(data, declared);
+    data = clean.text;
+    options["skipLeadingRows"] = clean.header_line;
+    if (declared.empty()) options["schema"] = SchemaToJson(clean.schema);
+  } else if (Extension(file) == ".jsonl") {
+    const std::string encoding = EncodingOf(data->Read(0, sizeof(char32_t)));
+    options["encoding"] = encoding;
+    if (declared.empty()) options["schema"] = SchemaToJson(SchemaOfJsonSeed(data, encoding));
+  }
   Load(name, std::move(options), data);
 }
 
-bool Seeder::Exists(const catalog::TableName& name) {
+Schema Seeder::DeclaredSchema(const catalog::TableName& name) {
   try {
-    client_->Get(name.project,
-                 fmt::format("datasets/{}/tables/{}", name.dataset, api::PercentEncode(name.table)));
-    return true;
+    const Json table = client_->Get(
+        name.project, fmt::format("datasets/{}/tables/{}", name.dataset, api::PercentEncode(name.table)));
+    return SchemaFromJson(ObjectOrEmpty(table, "schema"));
   } catch (const Error& error) {
     if (error.reason != Reason::kNotFound) throw;
-    return false;
+    return {};
   }
 }
 

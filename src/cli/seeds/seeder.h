@@ -8,6 +8,7 @@
 #include "base/temp_file.h"
 #include "catalog/names.h"
 #include "cli/rest_client.h"
+#include "types/schema.h"
 
 namespace nq::jobs {
 class JobQueue;
@@ -35,7 +36,7 @@ class Seeder {
   void ApplyFolder(const std::filesystem::path& folder);
   void ApplySql(const std::string& path);
   void LoadFile(const catalog::TableName& name, const std::filesystem::path& file);
-  bool Exists(const catalog::TableName& name);
+  Schema DeclaredSchema(const catalog::TableName& name);  // empty if there is no such table
   void RunJob(const std::string& project, const Json& configuration, std::shared_ptr<const TempFile> upload);
 
   std::unique_ptr<RestClient> client_;
@@ -43,7 +44,7 @@ class Seeder {
   catalog::DatasetName home_;
 };
 
-// Projects, datasets, tables and rows, as docs/configuration.md describes them.
+// Projects, datasets, tables and rows, as docs/seeds.md describes them.
 void ApplyYaml(const std::string& text, Seeder& seeder);
 
 }  // namespace nq::cli
