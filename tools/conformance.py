@@ -11,7 +11,19 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = ROOT / "build/release/nearquery"
 KNOWN_FAILURES = ROOT / "tests/conformance"
-SUITES = ["recorded", "googlesql", "rest", "storage", "reported", "stress", "bigrquery"]
+SUITES = [
+    "recorded",
+    "googlesql",
+    "rest",
+    "storage",
+    "reported",
+    "field",
+    "strict",
+    "stress",
+    "endurance",
+    "bigrquery",
+]
+OTHER_CASES = ["field", "strict"]  # which reported.py runs
 # It compares two times taken a minute apart, between which a shared machine's speed can halve. A server that really
 # slows down fails every try.
 TIMED_CASE, TIMED_TRIES = "soak/cycles", 3
@@ -20,12 +32,15 @@ TIMED_CASE, TIMED_TRIES = "soak/cycles", 3
 def command(suite: str, shared: Path, endpoint: str, grpc: str, gcs_root: Path) -> list[str | Path]:
     if suite == "bigrquery":  # has no list: every check must pass
         return [os.environ["RSCRIPT"], shared / "clients/bigrquery_jobs.R", endpoint]
-    script: list[str | Path] = [sys.executable, "-B", shared / f"conformance/{suite}.py"]
+    runner = "reported" if suite in OTHER_CASES else suite
+    script: list[str | Path] = [sys.executable, "-B", shared / f"conformance/{runner}.py"]
     script += ["--known-failures", KNOWN_FAILURES / f"{suite}.txt"]
-    if suite == "stress":
+    if suite in ("stress", "endurance"):
         flags = "--port {port} --grpc-port {grpc_port} --data-dir {data_dir} --gcs-root {gcs_root}"
         return [*script, "--server", f"'{PROGRAM}' serve {flags}"]
-    if suite in ("rest", "reported"):
+    if suite in OTHER_CASES:
+        script += ["--cases", shared / "conformance/cases" / suite]
+    if runner in ("rest", "reported"):
         script += ["--gcs-root", gcs_root]
     if suite == "storage":
         script += ["--grpc", grpc]
@@ -46,9 +61,8 @@ def passes(suite: str, shared: Path, options: list[str]) -> bool:
     """Runs one suite on a server of its own."""
     with tempfile.TemporaryDirectory() as scratch, Path(scratch, "log").open("w+") as log:
         gcs_root = Path(scratch, "gcs")
-        server = subprocess.Popen(
-            [PROGRAM, "serve", "--port", "0", "--grpc-port", "0", "--gcs-root", gcs_root], stderr=log
-        )
+        flags = ["--port", "0", "--grpc-port", "0", *(["--strict"] if suite == "strict" else [])]
+        server = subprocess.Popen([PROGRAM, "serve", "--gcs-root", gcs_root, *flags], stderr=log)
         try:
             grpc, endpoint = wait_for_addresses(server, Path(log.name))
             print(f"== {suite}", flush=True)
