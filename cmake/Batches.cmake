@@ -4,15 +4,19 @@
 option(BATCHES "Precompile the common headers, and compile files in batches" ON)
 set(BATCH_FILES 12) # a batch of this many compiles well within a minute
 
+set(COMMON_HEADERS <algorithm> <array> <atomic> <charconv> <chrono> <cmath> <condition_variable> <deque> <filesystem>
+  <functional> <future> <list> <map> <memory> <mutex> <optional> <set> <span> <string> <thread> <unordered_map>
+  <unordered_set> <variant> <vector> <fmt/format.h> <nlohmann/json.hpp>)
+list(JOIN COMMON_HEADERS "\n#include " includes)
+file(CONFIGURE OUTPUT common_headers.h CONTENT "#include ${includes}\n") # for tools/tidy.py
+
 # GCC takes precompiled headers only at the level of optimisation that made them.
 function(precompile_common_headers target level)
   file(CONFIGURE OUTPUT ${target}.cc CONTENT "")
   add_library(${target} OBJECT ${PROJECT_BINARY_DIR}/${target}.cc)
   target_link_libraries(${target} PRIVATE fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
   target_compile_options(${target} PRIVATE ${level})
-  target_precompile_headers(${target} PRIVATE <algorithm> <array> <atomic> <charconv> <chrono> <cmath>
-    <condition_variable> <deque> <filesystem> <functional> <future> <list> <map> <memory> <mutex> <optional> <set>
-    <span> <string> <thread> <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h> <nlohmann/json.hpp>)
+  target_precompile_headers(${target} PRIVATE ${COMMON_HEADERS})
 endfunction()
 
 # compile_quickly(TARGET LEVEL [OWN_HEADERS]) optimises the target at LEVEL, such as -O1.

@@ -22,14 +22,32 @@ def fingerprint(source: Path) -> str:
     ).hexdigest()
 
 
-def passes(source: Path, args: argparse.Namespace) -> bool:
+def clang_flags(toolchain: Path) -> list[str]:
+    """The toolchain's standard library, and one choice for each setting that a precompiled header fixes."""
+    gcc = next(toolchain.glob("lib/gcc/*/*/crtbegin.o")).parent
+    sysroot = next(toolchain.glob("*/sysroot"))
+    return [
+        f"--gcc-install-dir={gcc}",
+        f"--sysroot={sysroot}",
+        f"-idirafter{toolchain}/include",  # which the toolchain's GCC finds by itself
+        *"-O1 -fPIC -fvisibility=default -Wno-unknown-warning-option -Wno-error".split(),
+    ]
+
+
+def precompile_common_headers(build: Path, flags: list[str]) -> Path:
+    """Parsing them takes most of the time for a file."""
+    header, precompiled = build / "common_headers.h", build / "common_headers.pch"
+    language = ["--no-default-config", "-xc++-header", "-std=gnu++20", "-DNDEBUG", "-DFMT_SHARED"]
+    subprocess.run(
+        ["clang", *language, *flags, "-fpch-instantiate-templates", header, "-o", precompiled], check=True
+    )
+    return precompiled
+
+
+def passes(source: Path, args: argparse.Namespace, flags: list[str]) -> bool:
     stamp = args.passed / fingerprint(source)
     if stamp.exists():
         return True
-    gcc = next(args.toolchain.glob("lib/gcc/*/*/crtbegin.o")).parent
-    sysroot = next(args.toolchain.glob("*/sysroot"))
-    flags = [f"--gcc-install-dir={gcc}", f"--sysroot={sysroot}", "-Wno-unknown-warning-option", "-Wno-error"]
-    flags.append(f"-idirafter{args.toolchain}/include")  # which the toolchain's GCC finds by itself
     command = ["clang-tidy", "--quiet", "-p", args.build, *(f"--extra-arg={flag}" for flag in flags), source]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode == 0:
@@ -51,8 +69,10 @@ def main() -> int:
         Path(entry["file"]) for entry in json.loads((args.build / "compile_commands.json").read_text())
     }
     sources = sorted(f for f in compiled if any(f.is_relative_to(path.resolve()) for path in args.paths))
+    flags = clang_flags(args.toolchain)
+    flags += ["-include-pch", str(precompile_common_headers(args.build, flags))]
     with ThreadPoolExecutor(int(os.environ.get("NEARQUERY_BUILD_JOBS", os.cpu_count() or 1))) as pool:
-        results = list(pool.map(lambda source: passes(source, args), sources))
+        results = list(pool.map(lambda source: passes(source, args, flags), sources))
     print(f"clang-tidy: {sum(results)} of {len(results)} files are clean")
     return 0 if all(results) else 1
 
