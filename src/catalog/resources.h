@@ -112,7 +112,10 @@ struct Table {
   // The rows are in one of these, or in neither if there are no columns or the table is computed.
   std::shared_ptr<const PhysicalTable> physical;
   std::shared_ptr<const engine::StoredRows> result;  // of a query, in its anonymous table
-  std::string owner;                                 // of a result: the caller who alone may read it
+  // The ids of the rows that the open transaction has removed. Others may meanwhile change those rows'
+  // `died`.
+  std::shared_ptr<const PhysicalTable> staged_removals;
+  std::string owner;  // of a result: the caller who alone may read it
 };
 
 // What an operation throws that is not for this kind of table.

@@ -17,6 +17,8 @@ std::string Liveness(const Table& table) {
   if (table.staged != 0) condition = fmt::format("({} OR born = {})", condition, table.staged);
   if (table.dead_rows > 0) condition += fmt::format(" AND died > {}", table.version);
   if (table.dead_rows > 0 && table.staged != 0) condition += fmt::format(" AND died <> {}", table.staged);
+  if (table.staged_removals)
+    condition += fmt::format(" AND rowid NOT IN (SELECT c0 FROM {})", table.staged_removals->sql());
   return condition;
 }
 
@@ -65,6 +67,13 @@ int64_t RemoveBorrowedRows(Transaction& transaction, Table& table, const std::st
 int64_t RemoveOwnRows(Transaction& transaction, Table& table, const std::string& condition) {
   const std::string live = Liveness(table);
   const int64_t version = Advance(transaction, table);
+  if (transaction.staging() != nullptr) {
+    if (!table.staged_removals)
+      table.staged_removals = transaction.CreatePhysical({{.kind = TypeKind::kInt64}}, false);
+    return transaction.engine().Execute(
+        fmt::format("INSERT INTO {} (c0) SELECT rowid FROM {} WHERE {} AND {}", table.staged_removals->sql(),
+                    table.physical->sql(), live, condition));
+  }
   return transaction.engine().Execute(fmt::format("UPDATE {} SET died = {} WHERE {} AND {}",
                                                   table.physical->sql(), version, live, condition));
 }
@@ -108,6 +117,7 @@ void ResetRows(Transaction& transaction, Table& table) {
   table.physical = transaction.CreatePhysical(table.schema, HasIngestionTime(table));
   table.since = table.version = transaction.stamp();
   table.num_rows = table.dead_rows = table.staged = 0;
+  table.staged_removals = nullptr;
 }
 
 void MoveRows(Transaction& transaction, Table& table, const Table& from, std::string columns) {
@@ -127,6 +137,7 @@ bool BorrowRows(Transaction& transaction, Table& table, const Table& from) {
   table.num_rows = from.num_rows;
   table.dead_rows = from.dead_rows;
   table.staged = 0;
+  table.staged_removals = nullptr;
   return true;
 }
 

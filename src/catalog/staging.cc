@@ -3,6 +3,7 @@
 #include <utility>
 
 #include <atomic>
+#include "base/json_fields.h"
 #include "catalog/catalog.h"
 #include "catalog/contents.h"
 #include "catalog/rows.h"
@@ -36,6 +37,13 @@ Snapshot With(const Snapshot& snapshot, const std::string& key, const Entry& ent
 
 bool SharesRows(const TablePtr& a, const TablePtr& b) {
   return a && b && a->physical == b->physical && a->since == b->since;
+}
+
+// Whether the table is still the one that the staged rows were added to, though its rows have been moved.
+bool TakesStagedRows(const TablePtr& base, const TablePtr& own, const TablePtr& latest) {
+  return SharesRows(base, own) && own->dead_rows == base->dead_rows && latest && latest->physical &&
+         !Borrows(*latest) && latest->created_ms == base->created_ms &&
+         SchemaToJson(latest->schema) == SchemaToJson(base->schema);
 }
 
 }  // namespace
@@ -88,7 +96,14 @@ void Staging::Publish(const Context& context) {
     const TablePtr latest = transaction.snapshot().FindTable(name);
     const bool merges = SharesRows(base, own) && SharesRows(base, latest) &&
                         (own->dead_rows == base->dead_rows || latest->dead_rows == base->dead_rows);
-    if (latest != base && !merges) throw Conflict(name);
+    if (latest != base && !merges) {
+      if (!TakesStagedRows(base, own, latest)) throw Conflict(name);
+      Table table = *latest;
+      AppendRows(transaction, table, "* EXCLUDE (born, died)",
+                 fmt::format("{} WHERE born = {}", own->physical->sql(), stamp()));
+      transaction.PutTable(std::move(table));
+      continue;
+    }
     if (!own) {
       transaction.DropTable(name);
       continue;
@@ -100,11 +115,17 @@ void Staging::Publish(const Context& context) {
       table.dead_rows += own->dead_rows - base->dead_rows;
     }
     table.staged = 0;
+    table.staged_removals = nullptr;
     table.version = std::max(transaction.stamp(), table.version + 1);
     if (own->staged != 0) {
       for (const char* column : {"born", "died"}) {
         transaction.engine().Execute(fmt::format("UPDATE {0} SET {1} = {2} WHERE {1} = {3}",
                                                  table.physical->sql(), column, table.version, stamp()));
+      }
+      if (own->staged_removals) {
+        transaction.engine().Execute(fmt::format("UPDATE {} SET died = {} WHERE rowid IN (SELECT c0 FROM {})",
+                                                 table.physical->sql(), table.version,
+                                                 own->staged_removals->sql()));
       }
       Compact(transaction, table);
     }

@@ -44,14 +44,18 @@ std::vector<Partition> PartitionsOf(Scope& scope, const catalog::Table& table) {
   const catalog::Partitioning by = catalog::RequirePartitioning(table);
   std::vector<Partition> partitions;
   if (table.num_rows == 0) return partitions;
+  // The removal of a row changes its partition too.
+  const std::string removals =
+      fmt::format("SELECT {} AS number, max(died) AS removed FROM {} WHERE died <= {} GROUP BY 1",
+                  by.NumberSql(), table.physical->sql(), table.version);
   const std::string query = fmt::format(
-      "SELECT {0}, n, size, least(made // 1000, {1}), least(changed // 1000, {1}) FROM (SELECT min({2}) AS "
-      "{2}, "
-      "count(*) AS n, {3} AS size, min(born) AS made, max(born) AS changed FROM (SELECT *, {4} AS number "
-      "FROM {5}) "
-      "GROUP BY number) ORDER BY 1",
+      "SELECT {0}, n, size, least(made // 1000, {1}), least(greatest(changed, removed) // 1000, {1}) "
+      "FROM (SELECT number, min({2}) AS {2}, count(*) AS n, {3} AS size, min(born) AS made, max(born) AS "
+      "changed "
+      "FROM (SELECT *, {4} AS number FROM {5}) GROUP BY number) live "
+      "LEFT JOIN ({6}) gone ON live.number IS NOT DISTINCT FROM gone.number ORDER BY 1",
       by.IdSql(), table.modified_ms, by.ColumnSql(), Join(ColumnSumsSql(table.schema), " + "), by.NumberSql(),
-      catalog::LiveRows(table));
+      catalog::LiveRows(table), removals);
   constexpr TypeKind kCount = TypeKind::kInt64;
   for (const auto& row : scope.Fetch(query, {TypeKind::kString, kCount, kCount, kCount, kCount}))
     partitions.push_back({row[0].string(), row[1].int64(), row[2].int64(), row[3].int64(), row[4].int64()});

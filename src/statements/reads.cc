@@ -25,7 +25,9 @@ std::string FilterOn(const Mentions& mentions, size_t first, size_t last) {
   for (const sql::TableRead* read : mentions) {
     std::vector<std::string> conditions;
     for (const sql::TableRead::Filter& filter : read->filters) {
-      if (filter.column >= first && filter.column <= last) conditions.push_back("(" + filter.sql + ")");
+      // The query may never give the filter a value on which it fails, so such a value only counts as read.
+      if (filter.column >= first && filter.column <= last)
+        conditions.push_back("coalesce(TRY((" + filter.sql + ") IS TRUE), true)");
     }
     if (conditions.empty()) return "";
     alternatives.push_back("(" + Join(conditions, " AND ") + ")");

@@ -72,6 +72,7 @@ TableVersion FindVersion(Scope& scope, const catalog::TableName& name, std::opti
   if (time < table.version || table.staged != 0) {
     table.version = std::min(time, table.version);
     table.staged = 0;
+    table.staged_removals = nullptr;
     table.num_rows = scope.FetchCount(catalog::LiveRows(table));
   }
   return {std::make_shared<const catalog::Table>(std::move(table)), decorated.partition, time};

@@ -118,6 +118,19 @@ std::vector<std::string> ColumnNames(const Schema& schema, const std::vector<ast
   return spelled;
 }
 
+std::vector<std::string> PrimaryKeyOf(const catalog::Table& table) {
+  return StringList(ObjectOrEmpty(ObjectOrEmpty(table.properties.json(), "tableConstraints"), "primaryKey"),
+                    "columns");
+}
+
+bool IsPrimaryKey(const catalog::Table& table, const std::vector<std::string>& columns) {
+  return !columns.empty() && std::ranges::is_permutation(columns, PrimaryKeyOf(table), EqualsIgnoreCase);
+}
+
+std::string NotThePrimaryKey(const catalog::TableName& parent) {
+  return "A foreign key must refer to the columns of the primary key of " + parent.ToString();
+}
+
 Json ForeignKey(Scope& scope, const catalog::Table& table, const ast::Key& key, const Json& others) {
   const catalog::TableName parent_name = scope.TableNameOf(key.references->parts);
   if (parent_name == table.name)
@@ -125,14 +138,8 @@ Json ForeignKey(Scope& scope, const catalog::Table& table, const ast::Key& key, 
   const catalog::TablePtr parent = scope.GetTable(parent_name);
   const std::vector<std::string> own = ColumnNames(table.schema, key.columns);
   const std::vector<std::string> referenced = ColumnNames(parent->schema, key.referenced_columns);
-  const std::vector<std::string> primary = StringList(
-      ObjectOrEmpty(ObjectOrEmpty(parent->properties.json(), "tableConstraints"), "primaryKey"), "columns");
-  if (own.size() != referenced.size() ||
-      !std::is_permutation(referenced.begin(), referenced.end(), primary.begin(), primary.end())) {
-    throw QueryError(
-        "A foreign key must refer to the columns of the primary key of " + parent_name.ToString(),
-        key.position);
-  }
+  if (own.size() != referenced.size() || !IsPrimaryKey(*parent, referenced))
+    throw QueryError(NotThePrimaryKey(parent_name), key.position);
   const auto taken = [&](const std::string& name) {
     return std::any_of(others.begin(), others.end(),
                        [&](const Json& other) { return FindString(other, "name") == name; });
@@ -148,6 +155,26 @@ Json ForeignKey(Scope& scope, const catalog::Table& table, const ast::Key& key, 
 }
 
 }  // namespace
+
+void CheckKeys(Scope& scope, const catalog::Table& table) {
+  const auto require_column = [&](const std::string& name) {
+    if (!FindField(table.schema, name))
+      throw Invalid(fmt::format("The key column {} is not in the table's schema.", name));
+  };
+  std::ranges::for_each(PrimaryKeyOf(table), require_column);
+  for (const Json& key :
+       ArrayOrEmpty(ObjectOrEmpty(table.properties.json(), "tableConstraints"), "foreignKeys")) {
+    const catalog::TableName parent =
+        catalog::TableNameFrom(RequireObject(key, "referencedTable"), table.name.project);
+    if (parent == table.name) throw Invalid("A foreign key cannot refer to its own table");
+    std::vector<std::string> referenced;
+    for (const Json& pair : ArrayOrEmpty(key, "columnReferences")) {
+      require_column(RequireString(pair, "referencingColumn"));
+      referenced.push_back(RequireString(pair, "referencedColumn"));
+    }
+    if (!IsPrimaryKey(*scope.GetTableAnywhere(parent), referenced)) throw Invalid(NotThePrimaryKey(parent));
+  }
+}
 
 catalog::Table WithDerivedSchema(Services& services, const Context& context, catalog::Table table) {
   Scope scope(services, context);

@@ -27,5 +27,7 @@ catalog::Table DefineTable(Scope& scope, catalog::Table table, const sql::ast::T
 std::optional<Schema> PartitionColumns(Scope& scope, const sql::ast::FileSource& files);
 
 void AddKey(Scope& scope, catalog::Table& table, const sql::ast::Key& key);
+// Holds keys that came through the API to the same rules. Throws Invalid or notFound.
+void CheckKeys(Scope& scope, const catalog::Table& table);
 
 }  // namespace nq::statements

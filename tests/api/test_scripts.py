@@ -212,3 +212,23 @@ def test_a_long_script_outlasts_its_children_in_the_history(start_server):
     job = script(server, "none", "FOR r IN (FROM UNNEST(GENERATE_ARRAY(1, 2100))) DO ASSERT TRUE; END FOR")
     server.query("SELECT 1")
     assert server.call("GET", f"jobs/{job['jobReference']['jobId']}")["statistics"]["numChildJobs"] == "2101"
+
+
+@pytest.mark.parametrize("outside", ["UPDATE t SET n = 9 WHERE TRUE", "DELETE t WHERE TRUE"])
+def test_a_transaction_keeps_seeing_its_own_change(server, dataset, outside):
+    server.query("CREATE TABLE t AS SELECT 0 AS n", dataset)
+    session = Session(server, dataset)
+    session.rows("BEGIN TRANSACTION; UPDATE t SET n = 1 WHERE TRUE; UPDATE t SET n = n + 1 WHERE TRUE")
+    server.query(outside, dataset)
+    assert session.rows("SELECT n FROM t") == [["2"]]
+
+
+@pytest.mark.parametrize(("outside", "left"), [("DELETE t WHERE n > 1", "2"), ("TRUNCATE TABLE t", "1")])
+def test_an_insert_commits_after_the_tables_rows_have_moved(server, dataset, outside, left):
+    server.query("CREATE TABLE t AS SELECT n FROM UNNEST(GENERATE_ARRAY(1, 100002)) AS n", dataset)
+    session = Session(server, dataset)
+    session.rows("BEGIN TRANSACTION; INSERT t VALUES (-5)")
+    server.query(outside, dataset)
+    session.rows("COMMIT")
+    assert server.rows("SELECT COUNT(*), MIN(n) FROM t", dataset) == [[left, "-5"]]
+    assert server.call("GET", f"datasets/{dataset}/tables/t")["numRows"] == left

@@ -254,3 +254,40 @@ def test_a_query_names_its_routines_and_a_dry_run_its_own_table(server, dataset)
         first["configuration"]["query"]["destinationTable"]
         != second["configuration"]["query"]["destinationTable"]
     )
+
+
+def test_a_delete_moves_the_time_of_its_partition_alone(server, dataset):
+    def times():
+        sql = "SELECT last_modified_time FROM INFORMATION_SCHEMA.PARTITIONS ORDER BY partition_id"
+        return [int(micros) for [micros] in server.rows(sql, dataset)]
+
+    rows = "UNNEST([DATE '2024-01-01', '2024-01-02']) AS day, UNNEST([1, 2]) AS n"
+    server.query(f"CREATE TABLE t PARTITION BY day AS SELECT * FROM {rows}", dataset)
+    first, second = times()
+    server.query("DELETE t WHERE day = '2024-01-02' AND n = 1", dataset)
+    assert times()[0] == first and times()[1] > second
+
+
+@pytest.mark.parametrize(
+    ("own", "parent", "column", "words"),
+    [
+        ("a", "p", "id", None),
+        ("z", "p", "id", "z"),
+        ("a", "p", "v", "primary key"),
+        ("a", "q", "id", "Not found"),
+    ],
+)
+def test_the_api_holds_keys_to_the_rules_of_sql(server, dataset, own, parent, column, words):
+    server.query(
+        "CREATE TABLE p (id INT64, v INT64, PRIMARY KEY (id) NOT ENFORCED); CREATE TABLE t (a INT64)", dataset
+    )
+    key = {
+        "referencedTable": {"datasetId": dataset, "tableId": parent},
+        "columnReferences": [{"referencingColumn": own, "referencedColumn": column}],
+    }
+    change = ("PATCH", f"datasets/{dataset}/tables/t", {"tableConstraints": {"foreignKeys": [key]}})
+    if words is None:
+        assert server.call(*change)["tableConstraints"]["foreignKeys"] == [key]
+    else:
+        with pytest.raises(ApiError, match=words):
+            server.call(*change)

@@ -109,6 +109,8 @@ Response InsertTable(const Request& request, Backend& backend) {
                        .schema = SchemaFromJson(ObjectOrEmpty(body, "schema")),
                        .properties = PropertiesFrom(request, {}, body)};
   catalog::Transaction transaction(backend.services.catalog, context, {table.name});
+  statements::Scope scope(backend.services, context);
+  statements::CheckKeys(scope, table);
   const catalog::TablePtr created =
       CreateTable(transaction, statements::WithDerivedSchema(backend.services, context, std::move(table)));
   transaction.Commit();
@@ -139,6 +141,9 @@ Response ChangeTable(const Request& request, Backend& backend) {
       table.schema = std::move(schema);
     }
   }
+  if (ObjectOrEmpty(table.properties.json(), "tableConstraints") !=
+      ObjectOrEmpty(before->properties.json(), "tableConstraints"))
+    statements::CheckKeys(scope, table);
   const catalog::TablePtr changed = UpdateTable(
       transaction, statements::WithDerivedSchema(backend.services, scope.context(), std::move(table)));
   transaction.Commit();

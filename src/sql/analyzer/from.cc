@@ -111,8 +111,9 @@ NamedRows ScanTable(const TableSource& table, const ast::Name& alias, const Scop
     const Scope stored = StoredScope(table.names, scope);
     const NameList names = NamesOf(rows.names.columns());
     const ast::ExprPtr filter = ParseExpressionText(table.row_filter);
-    rows.relation = tree::Filter(
-        relation, ResolveCondition(*filter, stored.With(names).In({"Row access policy filter"})));
+    rows.relation =
+        tree::Filter(relation, ResolveCondition(*filter, stored.With(names).In({"Row access policy filter"})),
+                     Relation::Purpose::kPolicy);
   }
   return rows;
 }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "sql/analyzer/expressions.h"
+#include "sql/analyzer/faults.h"
 #include "sql/functions/function.h"
 #include "sql/functions/operator_names.h"
 
@@ -35,6 +36,17 @@ struct Demands {
   std::map<tree::ColumnId, std::vector<ExprPtr>> by_column;
 };
 
+// Comparisons and logic over columns and constants, which is what filters on partitions mostly are.
+bool CannotFail(const Expr& condition) {
+  static const std::set<std::string_view> kTotal = {
+      op::kAnd,  op::kOr,          op::kNot,     op::kEqual,          op::kNotEqual,
+      op::kLess, op::kLessOrEqual, op::kGreater, op::kGreaterOrEqual, op::kBetween,
+      op::kIn,   op::kInArray,     op::kIsNull};
+  if (condition.constant || condition.kind == Expr::kColumn) return !MayFail(condition);
+  return condition.kind == Expr::kCall && kTotal.contains(condition.signature->function->name) &&
+         std::ranges::all_of(condition.args, [](const ExprPtr& arg) { return CannotFail(*arg); });
+}
+
 ExprPtr Combined(std::string_view op, std::vector<ExprPtr> conditions, const Scope& scope) {
   return conditions.size() == 1 ? conditions[0] : Builtin(op, conditions, scope);
 }
@@ -56,8 +68,11 @@ RelationPtr Pruned(RelationPtr target, const std::vector<tree::ColumnId>& column
       const auto found = demands.by_column.find(column);
       if (found != demands.by_column.end()) alternatives.push_back(Combined(op::kAnd, found->second, scope));
     }
-    if (alternatives.size() == possible.size())
-      target = tree::Filter(std::move(target), Combined(op::kOr, std::move(alternatives), scope));
+    if (alternatives.size() < possible.size()) continue;
+    // A clause's condition is meant for the rows that reach the clause, and could fail on others.
+    const ExprPtr needed = Combined(op::kOr, std::move(alternatives), scope);
+    target = tree::Filter(std::move(target), needed,
+                          CannotFail(*needed) ? Relation::Purpose::kRows : Relation::Purpose::kAccounting);
   }
   return target;
 }

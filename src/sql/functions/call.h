@@ -20,6 +20,7 @@ struct Argument {
   std::string sql;
   Type type;
   std::optional<Value> value;  // if known
+  bool has_subquery = false;   // which cannot stand in a lambda; told only to lazy functions
 };
 
 struct SortKey {

@@ -56,6 +56,7 @@ std::string Lowerer::LowerSql(const Expr& expr) {
       const bool was_in_branch = in_branch_;
       for (const ExprPtr& arg : expr.args) {
         call.arguments.push_back(Lower(*arg));
+        call.arguments.back().has_subquery = expr.signature->function->has(kLazy) && !FitsLambda(*arg);
         in_branch_ |= expr.signature->function->has(kLazy);
       }
       in_branch_ = was_in_branch;

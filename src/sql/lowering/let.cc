@@ -1,6 +1,11 @@
 #include "sql/analyzer/faults.h"
 #include "sql/functions/expressions.h"
+#include "sql/functions/function.h"
+#include "sql/functions/operator_names.h"
 #include "sql/lowering/lowerer.h"
+#include "sql/tree/free_columns.h"
+
+#include <algorithm>
 
 // The variables of WITH expressions and the arguments of SQL functions.
 namespace nq::sql {
@@ -23,6 +28,39 @@ bool Inlines(const Expr& let) {
 }
 
 }  // namespace
+
+Lowerer::Draws::Draws(Lowerer& lowerer, Block& block, const Relation& step) : lowerer_(lowerer) {
+  std::unordered_set<ColumnId> variables;
+  if (step.expr) Find(*step.expr, /*in_branch=*/false, variables);
+  for (const ExprPtr& expr : lowerer.LiveExprs(step)) Find(*expr, /*in_branch=*/false, variables);
+  for (const ExprPtr& value : values_) {
+    lowerer.Reopen(block);
+    const ColumnId column = lowerer.NewColumn();
+    lowerer.Compute(block, column, value);
+    lowerer.Wrap(block);
+    lowerer.hoisted_[value.get()] = column;
+  }
+}
+
+Lowerer::Draws::~Draws() {
+  for (const ExprPtr& value : values_) lowerer_.hoisted_.erase(value.get());
+}
+
+void Lowerer::Draws::Find(const Expr& expr, bool in_branch, std::unordered_set<ColumnId>& variables) {
+  if (!expr.is_volatile) return;
+  if (expr.kind == Expr::kLet) variables.insert(expr.column);
+  const Function* function = expr.kind == Expr::kCall ? expr.signature->function : nullptr;
+  const bool branches = function != nullptr &&
+                        (function->has(kLazy) || function->name == op::kAnd || function->name == op::kOr);
+  for (const ExprPtr& arg : expr.args) Find(*arg, in_branch || (branches && arg != expr.args[0]), variables);
+  if (expr.kind != Expr::kLet || !lowerer_.live_[expr.column] || lowerer_.FitsLambda(*expr.args[1])) return;
+  const ExprPtr& value = expr.args[0];
+  const auto is_variable = [&](ColumnId column) { return variables.contains(column); };
+  // One that may fail stays in its branch, which may not be taken.
+  if (value->is_volatile && !(MayFail(*value) && in_branch) &&
+      std::ranges::none_of(tree::FreeColumns(*value), is_variable))
+    values_.push_back(value);
+}
 
 // A list of one row gains the variables in turn, so that their lambdas follow each other and do not nest.
 std::string Lowerer::LowerLetsAsList(const Expr& first) {

@@ -87,6 +87,23 @@ class Lowerer {
     std::unordered_map<ColumnId, Binding> outside_;
   };
 
+  // The engine runs a subquery once for all rows that give it the same values, and a variable whose scope
+  // holds a subquery is written as one. So the volatile values of such variables in a step's expressions
+  // become columns of the block first, for as long as this lives.
+  class Draws {
+   public:
+    Draws(Lowerer& lowerer, Block& block, const Relation& step);
+    ~Draws();
+    Draws(const Draws&) = delete;
+    Draws& operator=(const Draws&) = delete;
+
+   private:
+    void Find(const Expr& expr, bool in_branch, std::unordered_set<ColumnId>& variables);
+
+    Lowerer& lowerer_;
+    std::vector<ExprPtr> values_;
+  };
+
   // expression.cc
   std::vector<Argument> LowerAll(const std::vector<ExprPtr>& exprs);
   std::string LowerSql(const Expr& expr);
@@ -231,7 +248,7 @@ class Lowerer {
   const Context& context_;
   const Liveness& live_;
   std::vector<Binding> columns_;
-  std::unordered_map<const Expr*, ColumnId> hoisted_;  // computed below the join whose condition they are in
+  std::unordered_map<const Expr*, ColumnId> hoisted_;  // computed below the join or step that they are in
   std::unordered_set<ColumnId> fallible_;  // computed by what may fail, which the engine moves into filters
   std::unordered_map<int, CteState> ctes_;
   WithClause* with_ = nullptr;  // the innermost

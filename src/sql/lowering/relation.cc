@@ -150,9 +150,14 @@ Block Lowerer::Lower(const Relation& relation) {
       break;
   }
   Block block = Lower(*relation.inputs[0]);
+  const Draws draws(*this, block, relation);
   switch (relation.kind) {
     case Relation::kFilter:
-      AddFilter(block, relation.expr);
+      if (relation.purpose != Relation::Purpose::kAccounting) AddFilter(block, relation.expr);
+      if (relation.purpose == Relation::Purpose::kPolicy) {
+        block.limit = " OFFSET 0";  // past which the engine moves no filter
+        Wrap(block);
+      }
       break;
     case Relation::kSort:
       Reopen(block);

@@ -67,6 +67,7 @@ Block Lowerer::LowerWith(const Relation& relation) {
 Block Lowerer::LowerStacked(const Relation& relation) {
   const int beside = std::exchange(stack_, 0);
   Block block = Lower(*relation.inputs[0]);
+  const Draws draws(*this, block, relation);
   if (relation.kind == Relation::kAggregate) {
     AddAggregate(block, relation);
   } else {

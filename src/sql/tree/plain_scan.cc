@@ -14,6 +14,7 @@ PlainSource PlainSourceOf(const Query& query) {
     if (step->kind != Relation::kOutput && step->kind != Relation::kCompute &&
         step->kind != Relation::kFilter)
       return {};
+    if (step->purpose == Relation::Purpose::kPolicy) return {};
     if (step->expr && tree::AnyExpr(*step->expr, needs_join)) return {};
     for (const tree::Computed& column : step->computed) {
       if (tree::AnyExpr(*column.expr, needs_join)) return {};

@@ -82,10 +82,11 @@ RelationPtr MakeRelation(Relation::Kind kind, RelationPtr input) {
   return relation;
 }
 
-RelationPtr Filter(RelationPtr input, ExprPtr condition) {
+RelationPtr Filter(RelationPtr input, ExprPtr condition, Relation::Purpose purpose) {
   if (!condition) return input;
   RelationPtr filter = MakeRelation(Relation::kFilter, std::move(input));
   filter->expr = std::move(condition);
+  filter->purpose = purpose;
   return filter;
 }
 

@@ -135,7 +135,15 @@ struct Relation {
     kSet,     // makes `columns` from inputs that are kOutputs; only UNION ALL keeps duplicates
   };
 
+  // What a kFilter is for.
+  enum class Purpose {
+    kRows,
+    kPolicy,      // nothing above it may be computed from a row that it hides, as an error would show the row
+    kAccounting,  // only says which partitions are read; it is not run, and the steps above do its work
+  };
+
   Kind kind = kSingleRow;
+  Purpose purpose = Purpose::kRows;
   std::vector<RelationPtr> inputs;
   std::vector<ColumnId> columns;
   ExprPtr expr;
@@ -168,7 +176,8 @@ bool SameExpr(const Expr& a, const Expr& b);
 
 // Relations. Filter and Compute give back the input if there is nothing to do.
 RelationPtr MakeRelation(Relation::Kind kind, RelationPtr input = nullptr);
-RelationPtr Filter(RelationPtr input, ExprPtr condition);
+RelationPtr Filter(RelationPtr input, ExprPtr condition,
+                   Relation::Purpose purpose = Relation::Purpose::kRows);
 RelationPtr Compute(RelationPtr input, std::vector<Computed> computed);
 RelationPtr Join(JoinKind kind, RelationPtr left, RelationPtr right, ExprPtr condition, bool lateral = false);
 

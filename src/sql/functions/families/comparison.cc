@@ -53,7 +53,8 @@ std::string Between(const Call& call) {
 std::string In(Arguments arguments) {
   arguments = ShareCollation(std::move(arguments));
   const Type& type = arguments[0].type;
-  if (type.is(kStruct) ||
+  // The engine may rewrite IN as several comparisons, each with its own copy of the value.
+  if (type.is(kStruct) || IsVolatile(arguments[0].sql) ||
       (type.is(kFloat64) && !std::all_of(arguments.begin() + 1, arguments.end(), IsKnownNumber))) {
     return Let(arguments, [](const Arguments& bound) {
       std::vector<std::string> terms;

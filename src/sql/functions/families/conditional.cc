@@ -40,7 +40,7 @@ std::string CaseValue(const Call& call) {
   Arguments outside = {call.arguments[0]};
   std::vector<size_t> places = {0};
   for (size_t i = 1; i < call.size(); ++i) {
-    if (!IsCheap(call.arguments[i]) && call.sql(i).find("SELECT ") == std::string::npos) continue;
+    if (!IsCheap(call.arguments[i]) && !call.arguments[i].has_subquery) continue;
     outside.push_back(call.arguments[i]);
     places.push_back(i);
   }
