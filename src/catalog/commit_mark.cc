@@ -3,13 +3,17 @@
 #include <fmt/format.h>
 
 #include "base/error.h"
+#include "base/log.h"
 
 namespace nq::catalog {
 
 CommitMark::CommitMark(const std::filesystem::path& folder) : path_(folder / "COMMITTED") {
-  std::ofstream(path_, std::ios::app).close();
+  if (!std::filesystem::exists(path_)) std::ofstream(path_) << "0\n";
   file_.open(path_);
-  file_ >> serial_;
+  // A power cut can do this, so it does not stop the start.
+  if (!(file_ >> serial_))
+    log::Warning(fmt::format("{} is damaged, so whether the data folder has lost changes is not checked.",
+                             path_.string()));
 }
 
 void CommitMark::Check(int64_t stored_serial) const {

@@ -103,13 +103,15 @@ void Journal::Replay(const std::function<void(const JobPtr&, bool)>& visit) {
     finished_ = finished_bytes_ = 0;
     std::ifstream file(path);
     for (std::string text; std::getline(file, text);) {
-      Json line = Json::parse(text, nullptr, /*allow_exceptions=*/false);
-      if (!line.is_object()) continue;  // empty, or cut short by a crash
+      if (text.empty()) continue;
+      Json line;
       JobPtr job;
       try {
+        line = Json::parse(text);
         job = JobFrom(line);
       } catch (const Json::exception&) {
-        log::Warning(fmt::format("A damaged line of {} is passed over.", path.string()));
+        log::Warning(fmt::format("A line of the job history {} is cut short or damaged, and is passed over.",
+                                 path.string()));
         continue;
       }
       if (job->state() == JobState::kDone) {

@@ -76,6 +76,8 @@ void CheckDestination(const Request& request, const ast::Statement& statement) {
 void CheckAllowedInTransaction(Scope& scope, const ast::Statement& statement) {
   if (statement.Is<ast::LoadData>())
     throw QueryError("LOAD DATA statements are not supported in a transaction");
+  if (scope.request().destination && !IsTemporaryFunction(statement))
+    throw QueryError("A query with a destination table is not supported in a transaction");
   if (statement.Is<ast::ExportData>())
     throw QueryError("EXPORT DATA statements are not supported in a transaction");
   if (!IsDdl(statement) || IsTemporaryFunction(statement)) return;

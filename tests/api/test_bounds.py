@@ -111,6 +111,18 @@ def test_no_export_runs_in_a_transaction(server, dataset):
     assert not (server.gcs_root / dataset).exists()
 
 
+def test_no_query_in_a_transaction_has_a_destination(server, dataset):
+    session = Session(server, dataset)
+    session.rows("BEGIN TRANSACTION")
+    query = {
+        "query": "SELECT 1 AS n",
+        "useLegacySql": False,
+        "destinationTable": {"datasetId": dataset, "tableId": "t"},
+        "connectionProperties": [{"key": "session_id", "value": session.id}],
+    }
+    assert "transaction" in server.job({"query": query})["status"]["errorResult"]["message"]
+
+
 def test_a_session_that_was_pushed_out_has_expired(start_server):
     server = start_server()
     first, *_ = (Session(server, None) for _ in range(1001))

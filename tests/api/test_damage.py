@@ -83,3 +83,11 @@ def test_a_damaged_block_fails_the_query_that_reads_it(filled, folder, start_ser
     error = refusal(server.query, "SELECT MAX(id) FROM d.big")
     assert error.status == 400 and "is damaged" in error.message
     assert server.rows("SELECT COUNT(*) FROM d.t") == [["2"]]
+
+
+@pytest.mark.parametrize(("name", "keep"), [("jobs.jsonl", 30), ("COMMITTED", 0)])
+def test_damage_to_the_lesser_files_is_named(filled, folder, count, name, keep):
+    filled.stop()
+    cut(folder / name, keep)
+    result = count()
+    assert result.stdout == "n\n2\n" and f"data/{name} is " in result.stderr

@@ -99,6 +99,7 @@ def test_a_session_is_its_callers_alone(server, dataset, guarded):
     within = [{"key": "session_id", "value": reply["sessionInfo"]["sessionId"]}]
     assert len(server.rows("SELECT * FROM mine", headers=ADA, connectionProperties=within)) == 2
     assert refusal(server.query, "SELECT * FROM mine", headers=BOB, connectionProperties=within).status == 403
+    assert refusal(server.query, f"CALL BQ.ABORT_SESSION('{within[0]['value']}')", headers=BOB).status == 403
     job = server.call("GET", f"jobs/{reply['jobReference']['jobId']}")
     hidden = job["statistics"]["query"]["ddlTargetTable"]["datasetId"]
     assert refusal(server.call, "GET", f"datasets/{hidden}/tables/mine/data", headers=BOB).status == 403

@@ -92,6 +92,15 @@ def test_no_value_is_changed(load, texts, values):
         (CLEAN.replace("\n", "\nNumber,Town,Date,NOK\n", 1), "line 2: the row looks like a second header"),
         (CLEAN + "Total,,,1234.75\n", "line 4: the row looks like totals"),
         ("name\nDoe, Jane\nRoe, Kim\n", "line 1: this may be a title"),
+        (CLEAN + ",,,1234.75\n", "line 4: the row looks like totals"),
+        (CLEAN + "Summe,,,1234.75\n", "line 4: the row looks like totals"),
+        (CLEAN + "\ufeff" + CLEAN, "line 4: the row repeats the header"),
+        ("Buyer,Acme,,\nArea,West,,\n,,,\n" + CLEAN, "line 4: the row looks like a second header"),
+        ("Sales,,Costs\nq1,q2,q3\n1,2,3\n4,5,6\n", "line 2: the row looks like a second header"),
+        ("n,s\n1,a\n\nsku,price\nx,3\n", "line 4: the row looks like a second header"),
+        ("Made for,Acme\n\nname,city\nAl,Rome\n", "line 1: this may be a title"),
+        ("n,s\n1,a,x\n2,b,x\n", "a header with fewer cells"),
+        ("n;v\n1;1.234\n2;12\n", "line 2: '1.234' in the column v may or may not have a decimal point"),
         (CLEAN + "3,Bergen\n", "line 4: the row has 2 cells"),
         (CLEAN + '3,"Bergen,2024-01-01,1\n', "line 4: a quote is not closed"),
         (dates("01/02/2024", "02/02/2024"), "line 2: '01/02/2024' in the column day is an ambiguous date"),
@@ -108,11 +117,42 @@ def test_a_doubt_is_named(load, data, words):
     assert "The seed seed/d/t.csv failed" in error and words in error
 
 
+@pytest.mark.parametrize(
+    ("data", "columns", "values"),
+    [
+        ("v\n1\n\n3\n", None, [1, 3]),
+        ('v\n1\n""\nN/A\n', None, [1, None, None]),
+        ("k,v\nmean,2\ncount,5\ntotal,10\n", None, [2, 5, 10]),
+        ("w;v\n0,5;1.234\n", None, [1234]),
+        ("w;v\n0.5;1.234\n", None, [1.234]),
+        ("w,v\n1,1.234\n", None, [1.234]),
+        ("v\na|b\nc|d\n", "v STRING", ["a|b", "c|d"]),
+        ("v\n1,5\n2,5\n", "v FLOAT64", [1.5, 2.5]),
+    ],
+)
+def test_the_rest_of_the_file_or_the_table_settles_a_doubt(load, data, columns, values):
+    assert [row["v"] for row in load(data, columns=columns)] == values
+
+
+def test_no_advice_is_of_an_option(load):
+    for name, data in ("t.csv", "d\nx\n"), ("t.jsonl", '{"d": "x"}\n'):
+        error = load(data, name, "d DATE")
+        assert f"{name} failed" in error and "option" not in error
+        load("d\n")
+
+
+def test_json_with_an_empty_object_or_no_number(load):
+    assert load('{"m": {}}\n', "t.jsonl") == [{"m": {}}]
+    assert "line 1: this is no JSON object, from 'NaN}' on" in load('{"m": NaN}\n', "t.jsonl")
+
+
 def test_a_declared_table_settles_doubts_and_keeps_the_files_lines(load):
     assert load("v\n01/02/2024\n", columns="v STRING") == [{"v": "01/02/2024"}]
     assert "no header" in load("Oslo\nBergen\n", columns="v STRING")
     assert "no column 'w'" in load("v,w\n1,2\n", columns="v STRING")
-    assert "line_number: 5" in load("Title\n\nn;m\n1;1\nx;1\n", columns="n INT64, m INT64")
+    assert "line 5: 'x' is no value for the column n" in load(
+        "Title\n\nn;m\n1;1\nx;1\n", columns="n INT64, m INT64"
+    )
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
@@ -140,6 +180,7 @@ COLUMNS = "      - {name: n, type: INT64, mode: REQUIRED}\n      - {name: d, typ
         (TABLE + COLUMNS + "      data:\n      - {n: 1}\n      - {d: 2024-01-31}\n", 12),
         (TABLE + COLUMNS + "      data:\n      - {n: 1, n: 2}\n", 11),
         (TABLE + COLUMNS + "      - {name: w, type: WORD}\n", 10),
+        (TABLE + COLUMNS + '      data:\n      - n: "1\n      - n: 2\n', 11),
         (TABLE + COLUMNS + COLUMNS, 6),
         (TABLE.replace("id: d", "id: no good"), 4),
         (TABLE + COLUMNS + "---\nprojekts: []\n", 11),

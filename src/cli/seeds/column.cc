@@ -60,9 +60,8 @@ bool SeedColumn::SeeNumber(std::string_view value, int64_t line) {
   comma_.fits = comma_.fits && with_comma;
   if (point_.fits) point_.type.See(*with_point);
   if (comma_.fits) comma_.type.See(*with_comma);
-  if (value.find(',') == std::string_view::npos) return true;
-  has_comma_ = true;
-  with_comma_.Keep(value, line);
+  if (value.find(',') != std::string_view::npos) with_comma_.Keep(value, line);
+  if (value.find('.') != std::string_view::npos) with_point_.Keep(value, line);
   return true;
 }
 
@@ -90,14 +89,20 @@ bool SeedColumn::Takes(std::string_view value) const {
 }
 
 TypeKind SeedColumn::SettleNumbers(const std::string& name, Hints hints) {
-  const bool reads_comma = comma_.fits && (has_comma_ || hints.decimal_comma);
-  const bool either = point_.fits && reads_comma;
+  const bool has_comma = with_comma_.line != 0;
+  // "1,234" and "1.234" can be read either way.
+  const bool either = point_.fits && comma_.fits;
+  const bool reads_comma = comma_.fits && (either ? hints.decimal_comma : has_comma || hints.decimal_comma);
+  const bool unsettled = either && hints.decimal_comma == hints.decimal_point;
   // Where commas separate, "1,5" may also be a list.
-  const bool doubtful =
-      either ? has_comma_ && !hints.decimal_comma : reads_comma && has_comma_ && hints.commas_separate;
-  if (doubtful) {
+  if (has_comma && (unsettled || (reads_comma && hints.separator == ','))) {
     throw Doubt(with_comma_.line, name, with_comma_.value, "may or may not have a decimal comma",
                 "Write numbers with a decimal point and no other marks");
+  }
+  // Semicolons are the habit of those who group thousands with points.
+  if (unsettled && with_point_.line != 0 && hints.separator == ';') {
+    throw Doubt(with_point_.line, name, with_point_.value, "may or may not have a decimal point",
+                "Leave out marks between thousands, or separate the cells with commas");
   }
   if (!point_.fits && !reads_comma) return TypeKind::kString;
   decimal_mark_ = reads_comma ? ',' : '.';
@@ -124,8 +129,7 @@ TypeKind SeedColumn::SettleDates(const std::string& name) const {
 
 TypeKind SeedColumn::Settle(const std::string& name, std::optional<TypeKind> declared, Hints hints) {
   if (declared) {
-    if (Type(*declared).is_number())
-      SettleNumbers(name, {.commas_separate = false, .decimal_comma = hints.decimal_comma});
+    if (Type(*declared).is_number()) SettleNumbers(name, hints);
     if (IsCivil(*declared)) SettleDates(name);
     return kind_ = *declared;
   }

@@ -21,12 +21,14 @@ class SeedColumn {
   // Whether the column is typed, and would stay so with this value.
   bool Takes(std::string_view value) const;
   // Whether its numbers can only be read with a decimal comma.
-  bool needs_decimal_comma() const { return families_ == kNumber && !point_.fits && has_comma_; }
+  bool needs_decimal_comma() const { return families_ == kNumber && !point_.fits && with_comma_.line != 0; }
+  bool needs_decimal_point() const { return families_ == kNumber && point_.fits && !comma_.fits; }
 
   // What the rest of the file says about numbers.
   struct Hints {
-    bool commas_separate = true;  // its cells
-    bool decimal_comma = false;   // another column needs one
+    char separator = ',';
+    bool decimal_comma = false;  // another column needs one
+    bool decimal_point = false;
   };
   // Returns the column's type, which is `declared` if there is one. Throws Invalid if the values can be read
   // in two ways.
@@ -56,9 +58,9 @@ class SeedColumn {
 
   NumberReading point_;
   NumberReading comma_;
-  bool has_comma_ = false;
   bool has_non_finite_ = false;
   Example with_comma_;
+  Example with_point_;
   char decimal_mark_ = '.';
 
   bool has_time_ = false;

@@ -7,11 +7,9 @@
 
 namespace nq::cli {
 
-// A CSV file as a load reads it. Each row is on the line that it had, so that the load's errors hold for
-// both.
+// A CSV file as a load reads it: commas, UTF-8, and the header on its first line.
 struct CleanCsv {
   Schema schema;
-  int64_t header_line = 1;
   std::shared_ptr<TempFile> text;
 };
 

@@ -68,6 +68,10 @@ size_t SeedRow::filled_width() const {
   return width;
 }
 
+Error SeedRow::Fault(std::string_view problem) const {
+  return Invalid(fmt::format("line {}: {}.", line, problem));
+}
+
 SeedRows::SeedRows(const std::shared_ptr<transfer::ObjectReader>& file, char separator)
     : separator_(separator),
       reader_(file, EncodingOfFile(*file), transfer::QuotedFields{'"', std::string(1, separator)}) {}
@@ -80,7 +84,10 @@ std::optional<SeedRow> SeedRows::Next() {
       if (!block_) return std::nullopt;
     }
     const transfer::TextBlock::Record& record = block_->records[next_++];
-    const std::string_view text = block_->text(record);
+    std::string_view text = block_->text(record);
+    // Files that were joined end to end have a mark each.
+    constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+    if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
     if (!IsValidUtf8(text) || text.find('\0') != std::string_view::npos)
       throw Invalid(
           fmt::format("line {}: the text is not UTF-8. Save the file with the encoding UTF-8.", record.line));
@@ -110,6 +117,11 @@ std::vector<SeedRow> FirstRows(const std::shared_ptr<transfer::ObjectReader>& fi
     rows.push_back(*std::move(row));
   }
   return rows;
+}
+
+bool HasOnlyColumn(const std::shared_ptr<transfer::ObjectReader>& file, const std::string& name) {
+  const std::optional<SeedRow> first = SeedRows(file, kNoSeparator).Next();
+  return first && EqualsIgnoreCase(first->cells[0].value(), name);
 }
 
 char SeparatorOf(const std::shared_ptr<transfer::ObjectReader>& file) {

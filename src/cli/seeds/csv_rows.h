@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/error.h"
 #include "transfer/formats/readers/text_blocks.h"
 #include "transfer/stores/object.h"
 
@@ -22,6 +23,8 @@ struct SeedCell {
 struct SeedRow {
   // The number of cells up to the last that holds anything.
   size_t filled_width() const;
+  // "line 3: <problem>."
+  Error Fault(std::string_view problem) const;
 
   int64_t line = 0;
   bool follows_empty_row = false;
@@ -52,6 +55,11 @@ struct UsualWidth {
 };
 
 std::vector<SeedRow> FirstRows(const std::shared_ptr<transfer::ObjectReader>& file, char separator);
+
+// Whether the file's first line is this name, with nothing beside it.
+bool HasOnlyColumn(const std::shared_ptr<transfer::ObjectReader>& file, const std::string& name);
+// For such a file, whose lines are not to be cut.
+inline constexpr char kNoSeparator = '\x1F';
 
 // The one that a "sep=" line names, or else the one that cuts the first rows most evenly. Throws Invalid if
 // two do so equally well.

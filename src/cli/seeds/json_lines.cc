@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <list>
 #include <map>
 #include <set>
@@ -13,6 +14,7 @@
 #include "cli/seeds/numbers.h"
 #include "transfer/formats/readers/json_detect.h"
 #include "transfer/formats/readers/text_blocks.h"
+#include "transfer/formats/readers/text_stream.h"
 #include "types/civil.h"
 
 namespace nq::cli {
@@ -25,12 +27,14 @@ struct KeyShape {
     for (const KeyShape& member : members) field.fields.push_back(member.ToField());
     if (kinds.size() == 1) field.kind = *kinds.begin() == TypeKind::kInt64 ? numbers.kind() : *kinds.begin();
     if (kinds == std::set{TypeKind::kDate, TypeKind::kTimestamp}) field.kind = TypeKind::kTimestamp;
-    if (!members.empty()) field.kind = TypeKind::kStruct;
+    if (has_objects)
+      field.kind = members.empty() ? TypeKind::kJson : TypeKind::kStruct;  // a record needs a field
     return field;
   }
 
   std::string name;
   bool repeated = false;
+  bool has_objects = false;
   std::set<TypeKind> kinds;  // kInt64 stands for any number
   NumberType numbers;
   std::list<KeyShape> members;
@@ -64,6 +68,7 @@ class ShapeFinder final : public nlohmann::json_sax<Json> {
   bool start_object(size_t /*members*/) override {
     if (open_.size() > static_cast<size_t>(limits::kRecordDepth))
       throw Invalid("the objects are nested too deeply");
+    current_->has_objects = true;
     open_.push_back(current_);
     return true;
   }
@@ -82,10 +87,11 @@ class ShapeFinder final : public nlohmann::json_sax<Json> {
   }
   bool start_array(size_t /*items*/) override { return current_->repeated = true; }
   bool end_array() override { return true; }
-  bool parse_error(size_t /*position*/, const std::string& /*token*/,
-                   const Json::exception& /*error*/) override {
+  bool parse_error(size_t position, const std::string& /*token*/, const Json::exception& /*error*/) override {
+    fault_ = position;
     return false;
   }
+  size_t fault() const { return fault_; }  // the column, counted from 1
 
  private:
   bool See(TypeKind kind) {
@@ -101,6 +107,7 @@ class ShapeFinder final : public nlohmann::json_sax<Json> {
   KeyShape* current_ = &row_;
   std::vector<KeyShape*> open_;
   size_t keys_ = 0;
+  size_t fault_ = 1;
 };
 
 }  // namespace
@@ -115,7 +122,9 @@ Schema SchemaOfJsonSeed(const std::shared_ptr<const TempFile>& file, const std::
         if (!IsValidUtf8(line) || line.find('\0') != std::string_view::npos)
           throw Invalid("the text is not UTF-8. Save the file with the encoding UTF-8.");
         if (!line.empty() && !(line.starts_with('{') && Json::sax_parse(line, &finder)))
-          throw Invalid(fmt::format("this is no JSON object.{}", transfer::JsonLineAdvice(line)));
+          throw Invalid(fmt::format("this is no JSON object, from '{}' on.{}",
+                                    transfer::Excerpt(line.substr(std::min(finder.fault(), line.size()) - 1)),
+                                    transfer::JsonLineAdvice(line)));
       } catch (const Error& error) {
         throw Invalid(fmt::format("line {}: {}", record.line, error.message));
       }

@@ -1,6 +1,7 @@
 #include "cli/seeds/seeder.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <utility>
@@ -35,19 +36,23 @@ std::string Extension(const fs::path& file) { return AsciiLower(file.extension()
 // Null for a file of no known format.
 Json LoadOptions(const fs::path& file) {
   const std::string extension = Extension(file);
-  if (extension == ".csv")
+  const Json wide_enough = {"NUMERIC", "BIGNUMERIC", "STRING"};
+  if (extension == ".csv" || extension == ".tsv")
     return {{"sourceFormat", "CSV"}, {"sourceColumnMatch", "NAME"}, {"allowQuotedNewlines", true}};
   if (extension == ".jsonl") return {{"sourceFormat", "NEWLINE_DELIMITED_JSON"}};
-  if (extension == ".avro") return {{"sourceFormat", "AVRO"}, {"useAvroLogicalTypes", true}};
+  if (extension == ".avro")
+    return {{"sourceFormat", "AVRO"}, {"useAvroLogicalTypes", true}, {"decimalTargetTypes", wide_enough}};
   if (extension == ".parquet")
-    return {{"sourceFormat", "PARQUET"}, {"parquetOptions", {{"enableListInference", true}}}};
+    return {{"sourceFormat", "PARQUET"},
+            {"parquetOptions", {{"enableListInference", true}}},
+            {"decimalTargetTypes", wide_enough}};
   return nullptr;
 }
 
 void PassOver(const fs::path& path) {
   log::Warning(
       fmt::format("{} is not a seed, and is passed over. A folder holds SQL, YAML and "
-                  "DATASET/TABLE.csv, .jsonl, .parquet or .avro.",
+                  "DATASET/TABLE.csv, .tsv, .jsonl, .parquet or .avro.",
                   path.string()));
 }
 
@@ -110,10 +115,10 @@ void Seeder::LoadFile(const catalog::TableName& name, const fs::path& file) {
   ReadPieces(file, [&data](std::string_view piece) { data->Append(piece); });
   // A table that an earlier seed declared keeps its types.
   const Schema declared = DeclaredSchema(name);
-  if (Extension(file) == ".csv") {
+  if (options["sourceFormat"] == "CSV") {
     const CleanCsv clean = CleanSeedCsv(data, declared);
     data = clean.text;
-    options["skipLeadingRows"] = clean.header_line;
+    options["skipLeadingRows"] = 1;
     if (declared.empty()) options["schema"] = SchemaToJson(clean.schema);
   } else if (Extension(file) == ".jsonl") {
     const std::string encoding = EncodingOf(data->Read(0, sizeof(char32_t)));
@@ -161,7 +166,10 @@ void Seeder::RunJob(const std::string& project, const Json& configuration,
   const std::optional<Error> error = job->progress().error;
   if (!error) return;
   // A load's own error only counts the bad rows.
-  throw Invalid(error->details.empty() ? error->message : error->details.back().message);
+  std::string cause = error->details.empty() ? error->message : error->details.back().message;
+  static const RE2 kAdviceOfAnOption(R"( (For another spelling|To drop it), set (the option )?\w+\.)");
+  if (configuration.contains("load")) RE2::Replace(&cause, kAdviceOfAnOption, "");
+  throw Invalid(cause);
 }
 
 }  // namespace nq::cli

@@ -2,6 +2,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <optional>
 #include <set>
 
 #include "base/error.h"
@@ -9,9 +10,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "cli/seeds/seeder.h"
-#include "engine/batch.h"
-#include "transfer/formats/readers/cell_parser.h"
-#include "transfer/formats/readers/text_stream.h"
+#include "cli/seeds/value_check.h"
 #include "types/schema.h"
 
 namespace nq::cli {
@@ -123,21 +122,13 @@ Json Untyped(const YAML::Node& node, int depth) {
 
 Json Record(const Schema& schema, const YAML::Node& node);
 
-// The load would refuse it too, but could not say where in the file it is.
-const std::string& CheckedText(const Field& field, const YAML::Node& node) {
-  const transfer::CellParser parser({}, transfer::TextDialect::kJson);
-  engine::Batch scratch({field.element_type()});
-  engine::VectorWriter out = scratch.writer(0);
-  if (parser.Parse(field, Text(node), out, 0)) return Text(node);
-  throw At(node,
-           fmt::format("'{}' is no value for the column {}, of type {}: {}", transfer::Excerpt(Text(node)),
-                       field.name, KindName(field.kind), parser.Complaint(field, Text(node))));
-}
-
 // Scalars stay text, which the load reads by the column's type, so that no digit is lost.
 Json Element(const Field& field, const YAML::Node& node) {
   if (field.kind == TypeKind::kStruct) return Record(field.fields, node);
-  if (field.kind != TypeKind::kJson) return CheckedText(field, node);
+  if (field.kind != TypeKind::kJson) {
+    AtLineOf(node, [&] { ValueCheck(field).Check(Text(node), Text(node)); });
+    return Text(node);
+  }
   if (!node.IsScalar()) return Untyped(node, 0);
   if (!Json::accept(Text(node))) throw At(node, fmt::format("the value of {} is not JSON", field.name));
   return ParseJson(Text(node));
@@ -181,12 +172,28 @@ void ApplyTable(const catalog::DatasetName& dataset, const YAML::Node& node, See
   }
 }
 
+// The library lets the end of the file close a quote if a line break comes before it, and the rest of the
+// file is then one value.
+void CheckQuotesAreClosed(const std::string& text, const YAML::Node& last, int depth) {
+  CheckDepth(last, depth);
+  std::optional<YAML::Node> child;
+  for (const auto& entry : last)
+    child.emplace(last.IsMap() ? entry.second : static_cast<const YAML::Node&>(entry));
+  if (child) return CheckQuotesAreClosed(text, *child, depth + 1);
+  try {
+    if (last.Tag() == "!") YAML::LoadAll(text.substr(0, text.find_last_not_of(" \t\r\n") + 1));
+  } catch (const YAML::Exception&) {
+    throw At(last, "a quote is not closed");
+  }
+}
+
 std::vector<YAML::Node> Documents(const std::string& text) {
   try {
     std::vector<YAML::Node> documents = YAML::LoadAll(text);
     // A last "---" starts no document.
     std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
     if (documents.empty()) documents.emplace_back();
+    CheckQuotesAreClosed(text, documents.back(), 0);
     return documents;
   } catch (const YAML::Exception& error) {
     throw Invalid(fmt::format("line {}: {}", error.mark.line + 1, error.msg));

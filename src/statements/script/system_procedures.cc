@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "statements/job_log.h"
+#include "statements/row_policies.h"
 #include "statements/session.h"
 
 namespace nq::statements {
@@ -29,6 +30,7 @@ void AbortSession(Scope& scope, const sql::ast::CallProcedure& call) {
   Session& own = *scope.session();
   const std::string id = call.arguments.empty() ? own.id : StringArgument(scope, call);
   const std::shared_ptr<Session> session = scope.services().sessions->Get(id);
+  RequireOwner(scope.context().caller, session->owner, "Session " + id);
   if (scope.request().dry_run) return;
   if (session.get() == &own) {
     own.aborted = true;
