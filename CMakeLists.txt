@@ -14,6 +14,7 @@ add_link_options(-fuse-ld=mold -Wl,--as-needed)
 option(SANITIZE "Build with Clang's AddressSanitizer and UndefinedBehaviorSanitizer, and add the fuzzer")
 if(SANITIZE)
   add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -gline-tables-only -w)
+  add_compile_options("SHELL:-Xclang -fno-pch-timestamp") # as ccache may hand back older precompiled headers
   add_link_options(-fsanitize=address,undefined)
 endif()
 

@@ -30,7 +30,7 @@ def clang_flags(toolchain: Path) -> list[str]:
         f"--gcc-install-dir={gcc}",
         f"--sysroot={sysroot}",
         f"-idirafter{toolchain}/include",  # which the toolchain's GCC finds by itself
-        *"-O1 -fPIC -fvisibility=default -Wno-unknown-warning-option -Wno-error".split(),
+        *["-O1", "-fPIC", "-fvisibility=default", "-Wno-unknown-warning-option", "-Wno-error"],
     ]
 
 

@@ -191,7 +191,7 @@ class SeedTable {
       const TypeKind kind = columns_[schema.size()].Settle(
           name, place ? std::optional(declared_[*place].kind) : std::nullopt, hints);
       if (name.empty()) name = transfer::GenericColumnName(kind, schema.size());
-      schema.push_back(place ? declared_[*place] : Field{.name = std::move(name), .kind = kind});
+      schema.push_back(place ? declared_[*place] : Field{.name = name, .kind = kind});
       if (schema.back().kind == TypeKind::kStruct || schema.back().mode == Mode::kRepeated)
         throw header_.Fault(fmt::format("CSV cannot hold the nested or repeated column {}. Use JSON lines",
                                         schema.back().name));
