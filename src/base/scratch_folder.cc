@@ -43,18 +43,19 @@ ScratchFolder::~ScratchFolder() {
   RemoveQuietly(path_);
   close(lock_);
   if (lifeline_ >= 0) close(lifeline_);
-  if (sweeper_ > 0) waitpid(sweeper_, nullptr, 0);
 }
 
 void ScratchFolder::StartSweeper() {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) return;
   lifeline_ = ends[1];
-  sweeper_ = fork();
-  if (sweeper_ != 0) {
+  if (const pid_t child = fork(); child != 0) {
     close(ends[0]);
+    if (child > 0) waitpid(child, nullptr, 0);
     return;
   }
+  // It is a grandchild, so that nobody who ends this process's children has to wait for it.
+  if (fork() != 0) _exit(0);
   // The sweeper holds none of its parent's files or locks, and signals to its parent's group pass it by.
   constexpr int kUsualDescriptors = 1024;
   setsid();

@@ -1,13 +1,11 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <filesystem>
 
 namespace nq {
 
 // A new folder that only this user can enter, for files that must have names. It goes with this object, and
-// also if the process is killed: a child process waits for that, and removes it. If both are killed, the next
+// also if the process is killed: another process waits for that, and removes it. If both are killed, the next
 // ScratchFolder in the same parent does. Make it before starting threads that take locks.
 class ScratchFolder {
  public:
@@ -25,7 +23,6 @@ class ScratchFolder {
   std::filesystem::path path_;
   int lock_ = -1;
   int lifeline_ = -1;  // a pipe, whose closing wakes the sweeper
-  pid_t sweeper_ = -1;
 };
 
 }  // namespace nq

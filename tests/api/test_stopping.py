@@ -68,9 +68,15 @@ def test_spilled_rows_are_private_and_gone_after_a_kill(start_server, tmp_path):
 def test_the_next_start_removes_what_a_kill_of_every_process_left(start_server, tmp_path):
     temporary = tmp_path / "tmp"
     temporary.mkdir()
-    first, _ = (start_server(env={"TMPDIR": str(temporary)}) for _ in range(2))
+    first = start_server(env={"TMPDIR": str(temporary)})
+    [sweeper] = [
+        process
+        for process in psutil.process_iter(["name", "environ"])
+        if process.info["name"] == "nq-sweeper"
+        and (process.info["environ"] or {}).get("TMPDIR") == str(temporary)
+    ]
+    start_server(env={"TMPDIR": str(temporary)})
     before = set(temporary.iterdir())
-    [sweeper] = psutil.Process(first.pid).children()
     sweeper.kill()
     first.process.kill()
     first.process.wait()
