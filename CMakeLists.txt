@@ -7,6 +7,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-DNDEBUG")
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
+add_compile_options(-ffp-contract=off) # or floats round otherwise on processors that fuse steps
 # GCC's optimiser raises these falsely inside fmt and the standard library.
 add_compile_options(-Wno-maybe-uninitialized -Wno-array-bounds -Wno-stringop-overflow -Wno-stringop-overread)
 add_link_options(-fuse-ld=mold -Wl,--as-needed)
@@ -24,6 +25,7 @@ include(cmake/Embed.cmake)
 include(cmake/Layers.cmake)
 
 # From the bottom up: a layer includes only from those before it.
+layer(platform)
 layer(base USES absl::strings absl::time simdjson::simdjson)
 layer(geo)
 layer(types USES absl::time ICU::uc)
@@ -33,11 +35,14 @@ layer(sql/parser COLD)
 layer(sql/tree COLD)
 layer(sql/functions USES absl::strings absl::time re2::re2 ICU::uc ICU::i18n OpenSSL::Crypto simdjson::simdjson
       quickjs psl)
+layer(sql/rewrite COLD)
 layer(sql/analyzer COLD)
 layer(sql/lowering COLD)
-layer(transfer USES Arrow::arrow_shared Parquet::parquet_shared orc PostgreSQL::PostgreSQL CURL::libcurl ZLIB::ZLIB
+layer(stores COLD)
+layer(formats USES Arrow::arrow_shared Parquet::parquet_shared orc CURL::libcurl ZLIB::ZLIB
       libdeflate::libdeflate_shared zstd::libzstd_shared Snappy::snappy simdjson::simdjson ICU::uc
       OpenSSL::Crypto protobuf::libprotobuf absl::crc32c absl::strings re2::re2)
+layer(connectors USES PostgreSQL::PostgreSQL CURL::libcurl absl::strings re2::re2)
 layer(statements COLD)
 layer(jobs COLD USES prometheus-cpp-core)
 layer(api COLD EXCEPT grpc USES httplib::httplib ZLIB::ZLIB OpenSSL::Crypto absl::crc32c psl)
@@ -62,7 +67,7 @@ layered_executable(nearquery_tests ${UNIT_TESTS} tests/fuzz/inputs_test.cc tests
 include(cmake/GrpcModule.cmake)
 include(cmake/S2Module.cmake)
 compile_quickly(nearquery_tests -O0 OWN_HEADERS)
-target_link_libraries(nearquery_tests PRIVATE GTest::gtest_main GTest::gmock absl::crc32c Snappy::snappy)
+target_link_libraries(nearquery_tests PRIVATE GTest::gtest_main GTest::gmock absl::crc32c)
 if(SANITIZE)
   layered_executable(nearquery_fuzzer tests/fuzz/fuzzer.cc tests/fuzz/targets.cc)
   target_link_libraries(nearquery_fuzzer PRIVATE absl::crc32c -fsanitize=fuzzer)

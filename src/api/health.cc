@@ -1,24 +1,16 @@
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <ctime>
-#include <fstream>
 
 #include "api/router.h"
 #include "jobs/activity.h"
+#include "platform/system.h"
 
 namespace nq::api {
 namespace {
 
 // The server listens only once the engine, the catalog and the seeds are ready.
 Response Healthy(const Request& /*request*/, Backend& /*backend*/) { return {.body = R"({"status":"ok"})"}; }
-
-int64_t ResidentBytes() {
-  int64_t mapped_pages = 0;
-  int64_t resident_pages = 0;
-  std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
-  return resident_pages * sysconf(_SC_PAGESIZE);
-}
 
 Response Metrics(const Request& /*request*/, Backend& /*backend*/) {
   return {.content_type = "text/plain; version=0.0.4; charset=utf-8",

@@ -11,6 +11,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "platform/system.h"
 
 namespace nq::api {
 namespace {
@@ -39,7 +40,7 @@ int Listen(const std::string& host, int port) {
 }
 
 decltype(&NearqueryGrpcServer) LoadModule() {
-  void* module = dlopen("$ORIGIN/libnearquery_grpc.so", RTLD_NOW | RTLD_LOCAL);
+  void* module = dlopen((ProgramFolder() / "libnearquery_grpc.so").c_str(), RTLD_NOW | RTLD_LOCAL);
   void* factory = module == nullptr ? nullptr : dlsym(module, "NearqueryGrpcServer");
   if (factory == nullptr) throw Internal(std::string("cannot load the gRPC module: ") + dlerror());
   return reinterpret_cast<decltype(&NearqueryGrpcServer)>(factory);
@@ -68,7 +69,7 @@ int StoragePort::port() const {
 
 void StoragePort::AcceptAll() {
   while (true) {
-    const int connection = accept4(socket_, nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    const int connection = AcceptConnection(socket_);
     if (connection < 0) {
       if (errno == EINVAL) return;                                 // shut down
       std::this_thread::sleep_for(std::chrono::milliseconds(10));  // out of descriptors, perhaps

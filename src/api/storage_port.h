@@ -4,7 +4,7 @@
 #include <string>
 #include <thread>
 
-#include "api/grpc/module.h"
+#include "api/grpc_module.h"
 #include "api/router.h"
 
 namespace nq::api {

@@ -13,6 +13,7 @@
 #include "base/json_fields.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "platform/chance.h"
 
 namespace nq::api {
 namespace {

@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "base/cancel.h"
-#include "base/clock.h"
+#include "base/shared_state.h"
+#include "platform/clock.h"
 
 namespace nq {
 
@@ -16,7 +17,7 @@ struct Caller {
   std::vector<std::string> groups;
 };
 
-// What every operation knows about the request that it serves. Copies share the cancel token.
+// What every operation knows about the request that it serves. Copies share the cancel token and the state.
 struct Context {
   Caller caller;
   std::string project;   // the one that is billed, and the default for names
@@ -25,6 +26,8 @@ struct Context {
   std::string time_zone = "UTC";
   int64_t start_micros = NowMicros();  // CURRENT_TIMESTAMP()
   std::shared_ptr<CancelToken> cancel = std::make_shared<CancelToken>();
+  // What generated SQL refers to by number, such as scans and compiled JavaScript. It ends with the request.
+  std::shared_ptr<SharedState> state = std::make_shared<SharedState>();
 };
 
 }  // namespace nq

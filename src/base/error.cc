@@ -47,6 +47,10 @@ std::string NotSupported(std::string_view feature) {
   return fmt::format("{} is not supported by Nearquery", feature);
 }
 
+std::string PositionText(Position position) {
+  return fmt::format(" at [{}:{}]", position.line, position.column);
+}
+
 }  // namespace
 
 std::string_view ReasonName(Reason reason) { return Describe(reason).first; }
@@ -55,12 +59,24 @@ int HttpStatus(Reason reason) { return Describe(reason).second; }
 Error::Error(Reason reason, std::string message, std::string location)
     : reason(reason), message(std::move(message)), location(std::move(location)) {}
 
+Error Error::With(Code cause) const {
+  Error coded = *this;
+  coded.code = cause;
+  return coded;
+}
+
+std::string Error::MessageWithoutPosition() const {
+  return message.substr(0, message.size() - (position ? PositionText(*position).size() : 0));
+}
+
 Error Invalid(std::string message) { return {Reason::kInvalid, std::move(message)}; }
 
 Error QueryError(std::string message) { return {Reason::kInvalidQuery, std::move(message), "query"}; }
 
 Error QueryError(std::string_view message, Position position) {
-  return QueryError(fmt::format("{} at [{}:{}]", message, position.line, position.column));
+  Error error = QueryError(std::string(message) + PositionText(position));
+  error.position = position;
+  return error;
 }
 
 Error Unsupported(std::string_view feature) { return Invalid(NotSupported(feature)); }

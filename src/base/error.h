@@ -1,6 +1,7 @@
 #pragma once
 
 #include <exception>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,13 +37,26 @@ struct Position {
 
 // The one exception that reaches users: BigQuery's ErrorProto.
 struct Error : std::exception {
+  // Tells apart the faults that other code acts on, so that none has to read a message.
+  enum class Code {
+    kNone,
+    kNullArgument,    // a constant that must have a value is NULL
+    kUnfinishedText,  // the SQL ends where more must follow
+  };
+
   Error(Reason reason, std::string message, std::string location = {});
   const char* what() const noexcept override { return message.c_str(); }
+
+  Error With(Code cause) const;
+  // The message, less the " at [line:column]" that it ends in if there is a position.
+  std::string MessageWithoutPosition() const;
 
   Reason reason;
   std::string message;
   std::string location;        // empty if absent
   std::vector<Error> details;  // follow this error in a job's status.errors
+  Code code = Code::kNone;
+  std::optional<Position> position;
 };
 
 // A bad request, option or file.

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,6 +12,8 @@
 
 #include "base/abandoned.h"
 #include "base/text.h"
+#include "platform/chance.h"
+#include "platform/system.h"
 
 namespace nq {
 namespace {
@@ -46,8 +47,9 @@ ScratchFolder::~ScratchFolder() {
 }
 
 void ScratchFolder::StartSweeper() {
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) return;
+  const auto opened = OpenPipe();
+  if (!opened) return;
+  const std::array<int, 2>& ends = *opened;
   lifeline_ = ends[1];
   if (const pid_t child = fork(); child != 0) {
     close(ends[0]);
@@ -59,7 +61,7 @@ void ScratchFolder::StartSweeper() {
   // The sweeper holds none of its parent's files or locks, and signals to its parent's group pass it by.
   constexpr int kUsualDescriptors = 1024;
   setsid();
-  prctl(PR_SET_NAME, "nq-sweeper");
+  NameProcess("nq-sweeper");
   close(lifeline_);
   for (int descriptor = 0; descriptor < kUsualDescriptors; ++descriptor) {
     if (descriptor != ends[0]) close(descriptor);

@@ -8,7 +8,6 @@
 #include <simdjson.h>
 
 #include <algorithm>
-#include <random>
 
 namespace nq {
 
@@ -45,16 +44,6 @@ std::optional<std::string> HexDecode(std::string_view text) {
   std::string bytes;
   if (absl::HexStringToBytes(text, &bytes)) return bytes;
   return std::nullopt;
-}
-
-std::string RandomHex(size_t digits) {
-  thread_local std::random_device device("/dev/urandom");
-  std::string text(digits, '0');
-  for (size_t i = 0, bits = 0; i < digits; ++i, bits >>= 4) {
-    if (i % 8 == 0) bits = device();
-    text[i] = "0123456789abcdef"[bits % 16];
-  }
-  return text;
 }
 
 }  // namespace nq

@@ -22,7 +22,4 @@ std::optional<std::string> Base64Decode(std::string_view text);  // either alpha
 std::string HexEncode(std::string_view bytes);
 std::optional<std::string> HexDecode(std::string_view text);
 
-// Unguessable, for ids and temporary names.
-std::string RandomHex(size_t digits);
-
 }  // namespace nq

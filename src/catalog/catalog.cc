@@ -185,7 +185,7 @@ Snapshot Transaction::snapshot() const {
 engine::Connection& Transaction::engine() {
   if (state_->connection) return *state_->connection;
   if (state_->catalog.checkpoints) state_->pass = state_->catalog.checkpoints->Admit();
-  state_->connection.emplace(state_->catalog.database, state_->context.cancel).Execute("BEGIN");
+  state_->connection.emplace(state_->catalog.database, state_->context).Execute("BEGIN");
   return *state_->connection;
 }
 

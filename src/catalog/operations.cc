@@ -12,6 +12,7 @@
 #include "catalog/partitioning.h"
 #include "catalog/properties.h"
 #include "catalog/rows.h"
+#include "platform/chance.h"
 
 namespace nq::catalog {
 namespace {

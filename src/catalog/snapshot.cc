@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "base/clock.h"
 #include "base/json_fields.h"
 #include "base/text.h"
 #include "catalog/contents.h"
+#include "platform/clock.h"
 
 namespace nq::catalog {
 namespace {

@@ -69,7 +69,7 @@ void Upkeep::Sweep() try {
       kTableKeys,
       [&](const std::string& /*key*/, const Entry& entry) { tables.push_back(std::get<TablePtr>(entry)); });
   if (tables.empty()) return;
-  engine::Connection connection(database_, context_.cancel);
+  engine::Connection connection(database_, context_);
   std::map<int64_t, int64_t> stored = LargePhysicalTables(connection);
   for (const TablePtr& table : tables) {
     const int64_t abandoned = table->physical && !Borrows(*table)

@@ -14,10 +14,10 @@
 #include "base/limits.h"
 #include "base/log.h"
 #include "cli/aliases.h"
+#include "cli/client/files.h"
 #include "cli/commands.h"
-#include "cli/files.h"
+#include "connectors/postgres/address.h"
 #include "statements/iam.h"
-#include "transfer/postgres/address.h"
 
 namespace nq::cli {
 namespace {
@@ -108,7 +108,7 @@ class InstanceFlags {
     if (const char* host = std::getenv("STORAGE_EMULATOR_HOST")) options_.store.emulator_host = host;
     for (const std::string& entry : addresses_) {
       const size_t equals = entry.rfind('=');
-      if (equals == std::string::npos || !transfer::HostPort::Parse(entry.substr(equals + 1))) {
+      if (equals == std::string::npos || !connectors::HostPort::Parse(entry.substr(equals + 1))) {
         throw Invalid("--postgres-address must be INSTANCE=HOST:PORT, not " + entry);
       }
       options_.settings.database_addresses[entry.substr(0, equals)] = entry.substr(equals + 1);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "statements/services.h"
-#include "transfer/stores/object_store.h"
+#include "stores/object_store.h"
 
 namespace nq::cli {
 
@@ -17,7 +17,7 @@ struct InstanceOptions {
   size_t threads = 0;
   std::string dataset;
   std::vector<std::string> seeds;
-  transfer::StoreOptions store;
+  stores::StoreOptions store;
   statements::Settings settings;
 };
 

@@ -30,7 +30,7 @@ class Instance {
   DataFolder folder_;
   engine::Database database_;
   catalog::Catalog catalog_;
-  transfer::ObjectStore store_;
+  stores::ObjectStore store_;
   statements::Services services_;
   jobs::JobQueue jobs_;
   api::Router router_;

@@ -8,7 +8,7 @@
 #include <filesystem>
 #include <utility>
 
-#include "cli/terminal.h"
+#include "cli/client/terminal.h"
 
 namespace nq::cli {
 namespace {

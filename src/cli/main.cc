@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <pthread.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -10,19 +9,11 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "cli/client/rest_client.h"
 #include "cli/commands.h"
-#include "cli/rest_client.h"
+#include "platform/system.h"
 
 namespace {
-
-// For every thread from here on, the engine's too.
-void UseLargeStacks() {
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, nq::limits::kStackBytes);
-  pthread_setattr_default_np(&attributes);
-  pthread_attr_destroy(&attributes);
-}
 
 // The host's settings must not change an answer: JavaScript takes its time zone from the C library, and libpq
 // fills in whatever a connection leaves unsaid from variables whose names start with PG.
@@ -41,7 +32,7 @@ void IgnoreHostSettings() {
 
 int main(int argc, char** argv) {
   using namespace nq::cli;
-  UseLargeStacks();
+  nq::SetDefaultStackBytes(nq::limits::kStackBytes);
   IgnoreHostSettings();
   int failure = kBadFlags;
   try {

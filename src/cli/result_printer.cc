@@ -8,7 +8,7 @@
 #include "base/json_fields.h"
 #include "base/terminal_text.h"
 #include "base/text.h"
-#include "cli/terminal.h"
+#include "cli/client/terminal.h"
 #include "types/text_form.h"
 
 namespace nq::cli {

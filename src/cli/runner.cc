@@ -8,9 +8,9 @@
 #include "base/error.h"
 #include "base/json_fields.h"
 #include "base/text.h"
+#include "cli/client/terminal.h"
 #include "cli/commands.h"
 #include "cli/result_printer.h"
-#include "cli/terminal.h"
 
 namespace nq::cli {
 namespace {

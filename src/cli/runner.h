@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "cli/rest_client.h"
+#include "cli/client/rest_client.h"
 
 namespace nq::cli {
 

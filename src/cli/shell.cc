@@ -41,7 +41,7 @@ bool IsComplete(const std::string& text) {
     sql::ParseScript(text);
     return true;
   } catch (const Error& error) {
-    return error.message.find("end of script") == std::string::npos;
+    return error.code != Error::Code::kUnfinishedText;
   }
 }
 

@@ -8,6 +8,7 @@
 #include <span>
 #include <utility>
 
+#include "base/thread_context.h"
 #include "engine/duck.h"
 #include "engine/sql_text.h"
 
@@ -51,12 +52,13 @@ struct OpenInboxes {
   std::mutex mutex;
   std::map<int64_t, std::shared_ptr<Collector::Inbox>> by_id;
   int64_t last_id = 0;
-} open_inboxes;
+};
 
 // Gives the block's number for its first row, and NULL for the others.
 void Collect(std::span<const VectorReader> arguments, size_t rows, VectorWriter& result) {
   if (rows == 0) return;
-  const std::shared_ptr<Collector::Inbox> inbox = open_inboxes.Get(arguments[0].Get<int64_t>(0));
+  const std::shared_ptr<Collector::Inbox> inbox =
+      ThreadContext::Get()->state->Of<OpenInboxes>().Get(arguments[0].Get<int64_t>(0));
   const std::span<const VectorReader> columns = arguments.subspan(1);
   for (size_t i = 0; i < columns.size(); ++i) {
     CheckLayout(LogicalType(duckdb_vector_get_column_type(static_cast<duckdb_vector>(columns[i].handle()))),
@@ -68,12 +70,15 @@ void Collect(std::span<const VectorReader> arguments, size_t rows, VectorWriter&
 
 }  // namespace
 
-Collector::Collector(Schema schema, size_t bytes_in_memory)
-    : inbox_(std::make_shared<Inbox>(std::move(schema), bytes_in_memory)), id_(open_inboxes.Add(inbox_)) {}
+Collector::Collector(const Context& context, Schema schema, size_t bytes_in_memory)
+    : state_(context.state),
+      inbox_(std::make_shared<Inbox>(std::move(schema), bytes_in_memory)),
+      id_(state_->Of<OpenInboxes>().Add(inbox_)) {}
 
 Collector::~Collector() {
-  const std::lock_guard lock(open_inboxes.mutex);
-  open_inboxes.by_id.erase(id_);
+  auto& open = state_->Of<OpenInboxes>();
+  const std::lock_guard lock(open.mutex);
+  open.by_id.erase(id_);
 }
 
 std::string Collector::Around(const std::string& sql) const {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/context.h"
 #include "engine/kernel.h"
 #include "engine/stored_rows.h"
 
@@ -16,7 +17,7 @@ namespace nq::engine {
 class Collector {
  public:
   // Rows past `bytes_in_memory` wait in a temporary file.
-  Collector(Schema schema, size_t bytes_in_memory);
+  Collector(const Context& context, Schema schema, size_t bytes_in_memory);
   ~Collector();
   Collector(const Collector&) = delete;
   Collector& operator=(const Collector&) = delete;
@@ -36,6 +37,7 @@ class Collector {
   struct Inbox;
 
  private:
+  const std::shared_ptr<SharedState> state_;
   const std::shared_ptr<Inbox> inbox_;
   const int64_t id_;
 };

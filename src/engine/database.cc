@@ -40,11 +40,12 @@ void WaitForWorkers(std::chrono::steady_clock::time_point since) {
 
 struct Database::State {
   Kernels kernels;
+  OpenContexts contexts;
   Owned<duckdb_database, duckdb_close> database;
 };
 
 Database::Database(const DatabaseOptions& options, const Kernels& kernels)
-    : state_(new State{kernels, Owned<duckdb_database, duckdb_close>()}) {
+    : state_(new State{kernels, {}, Owned<duckdb_database, duckdb_close>()}) {
   state_->kernels.scalars.push_back(CollectingKernel());
   Owned<duckdb_config, duckdb_destroy_config> config;
   duckdb_create_config(config.address());
@@ -66,14 +67,16 @@ Database::Database(const DatabaseOptions& options, const Kernels& kernels)
                   "SET GLOBAL temp_directory = {}",
                   limits::kSqlDepth * 100, StringSql(options.spill_folder)));
   connection.Execute("BEGIN");
-  RegisterKernels(Handle(connection.handle_), state_->kernels);
-  RegisterScan(Handle(connection.handle_));
+  RegisterKernels(Handle(connection.handle_), state_->kernels, state_->contexts);
+  RegisterScan(Handle(connection.handle_), state_->contexts);
   connection.Execute("COMMIT");
   try {
-    // Small blocks keep a folder of many small tables small.
+    // Small blocks keep a folder of many small tables small. The storage version is pinned, so that a newer
+    // engine does not change the data folder's format.
     connection.Execute(options.file.empty()
                            ? "ATTACH ':memory:' AS d"
-                           : fmt::format("ATTACH {} AS d (BLOCK_SIZE 16384)", StringSql(options.file)));
+                           : fmt::format("ATTACH {} AS d (BLOCK_SIZE 16384, STORAGE_VERSION 'v1.0.0')",
+                                         StringSql(options.file)));
   } catch (const Error& error) {
     // The engine has many ways to fail on bytes that it did not write.
     if (error.reason != Reason::kInternal) throw;
@@ -106,7 +109,7 @@ class Connection::Streamed final : public BatchSource {
 
   std::optional<Batch> Next() override {
     if (ended_) return std::nullopt;
-    connection_.cancel_->Check();
+    connection_.context_->cancel->Check();
     if (duckdb_data_chunk chunk = duckdb_fetch_chunk(result_.get())) return Batch::Adopt(chunk);
     ended_ = true;
     if (const char* error = duckdb_result_error(result_.address())) connection_.Fail(error);
@@ -124,7 +127,7 @@ class Connection::Streamed final : public BatchSource {
 class Connection::Started {
  public:
   Started(Connection& connection, const std::string& sql, RowOrder order) : connection_(connection) {
-    connection.cancel_->Check();
+    connection.context_->cancel->Check();
     // The engine keeps order by reading a table function on one thread. It decides that as it plans.
     if (order == RowOrder::kBySource) connection.Execute("SET SESSION preserve_insertion_order = false");
     if (duckdb_prepare(Handle(connection.handle_), sql.c_str(), statement_.address()) != DuckDBSuccess)
@@ -162,7 +165,7 @@ class Connection::Piped final : public BatchSource {
   Piped(Connection& connection, const std::string& sql, Schema schema)
       : connection_(connection),
         schema_(std::move(schema)),
-        collector_(schema_, kWaitingBytes),
+        collector_(*connection.context_, schema_, kWaitingBytes),
         statement_(connection, collector_.Around(sql), RowOrder::kByEngine) {}
 
   ~Piped() override {
@@ -174,7 +177,7 @@ class Connection::Piped final : public BatchSource {
 
   std::optional<Batch> Next() override {
     for (const auto start = std::chrono::steady_clock::now();;) {
-      connection_.cancel_->Check();
+      connection_.context_->cancel->Check();
       if (std::optional<Batch> batch = taken_ ? taken_->Next() : std::nullopt) return batch;
       if (const std::shared_ptr<const StoredRows> rows = collector_.Arrived()) {
         taken_ = rows->Read();
@@ -199,15 +202,15 @@ class Connection::Piped final : public BatchSource {
   std::unique_ptr<BatchSource> taken_;
 };
 
-Connection::Connection(Database& database, std::shared_ptr<CancelToken> cancel)
-    : cancel_(cancel ? std::move(cancel) : std::make_shared<CancelToken>()) {
+Connection::Connection(Database& database, const Context& context)
+    : open_contexts_(database.state_->contexts), context_(std::make_shared<const Context>(context)) {
   duckdb_connection handle = nullptr;
   if (duckdb_connect(database.state_->database.get(), &handle) != DuckDBSuccess)
     throw Internal("cannot reach the engine");
   handle_ = handle;
-  SetKernelCancel(handle, cancel_);
+  open_contexts_.Add(handle, context_);
   subscription_ =
-      std::make_unique<CancelToken::Subscription>(*cancel_, [handle] { duckdb_interrupt(handle); });
+      std::make_unique<CancelToken::Subscription>(*context_->cancel, [handle] { duckdb_interrupt(handle); });
 }
 
 Connection::~Connection() {
@@ -220,7 +223,7 @@ Connection::~Connection() {
     Result none_may_be_open;
     duckdb_query(handle, "ROLLBACK", none_may_be_open.address());
   }
-  SetKernelCancel(handle, nullptr);
+  open_contexts_.Remove(handle);
   duckdb_disconnect(&handle);
 }
 
@@ -232,12 +235,12 @@ void Connection::EndStatement() const {
 }
 
 void Connection::Fail(const char* engine_message) const {
-  cancel_->Check();
-  throw TranslateError(engine_message == nullptr ? "" : engine_message);
+  context_->cancel->Check();
+  throw TranslateError(engine_message == nullptr ? "" : engine_message, context_.get());
 }
 
 int64_t Connection::Execute(const std::string& sql) {
-  cancel_->Check();
+  context_->cancel->Check();
   Result result;
   if (duckdb_query(Handle(handle_), sql.c_str(), result.address()) != DuckDBSuccess)
     Fail(duckdb_result_error(result.address()));
@@ -249,7 +252,7 @@ int64_t Connection::ExecuteLong(const std::string& sql, RowOrder order) {
 }
 
 std::shared_ptr<const StoredRows> Connection::Store(const std::string& sql, Schema schema) {
-  Collector collector(std::move(schema), limits::kResultBytesInMemory);
+  Collector collector(*context_, std::move(schema), limits::kResultBytesInMemory);
   const Result result = Started(*this, collector.Around(sql), RowOrder::kByEngine).Finish();
   std::vector<int64_t> blocks;
   while (duckdb_data_chunk chunk = duckdb_fetch_chunk(result.get())) {
@@ -266,7 +269,7 @@ void Connection::Commit() {
 }
 
 std::vector<std::vector<Value>> Connection::Fetch(const std::string& sql, const std::vector<Type>& types) {
-  cancel_->Check();
+  context_->cancel->Check();
   Result result;
   if (duckdb_query(Handle(handle_), sql.c_str(), result.address()) != DuckDBSuccess)
     Fail(duckdb_result_error(result.address()));
@@ -283,7 +286,7 @@ std::vector<std::vector<Value>> Connection::Fetch(const std::string& sql, const 
 }
 
 std::unique_ptr<BatchSource> Connection::Stream(const std::string& sql, Schema schema) {
-  cancel_->Check();
+  context_->cancel->Check();
   return std::make_unique<Streamed>(*this, sql, std::move(schema));
 }
 

@@ -5,12 +5,13 @@
 #include <string>
 #include <vector>
 
-#include "base/cancel.h"
+#include "base/context.h"
 #include "engine/batch.h"
 #include "engine/kernel.h"
 
 namespace nq::engine {
 
+class OpenContexts;
 class StoredRows;
 
 struct DatabaseOptions {
@@ -37,8 +38,8 @@ class Database {
 // Runs one statement at a time, each in its own transaction unless BEGIN is among them. Not thread-safe.
 class Connection {
  public:
-  // Cancelling the token interrupts the running statement.
-  explicit Connection(Database& database, std::shared_ptr<CancelToken> cancel = nullptr);
+  // Cancelling the context interrupts the running statement, and the statements can use what its state holds.
+  explicit Connection(Database& database, const Context& context = {});
   ~Connection();
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
@@ -72,7 +73,8 @@ class Connection {
   [[noreturn]] void Fail(const char* engine_message) const;
 
   void* handle_ = nullptr;
-  std::shared_ptr<CancelToken> cancel_;
+  OpenContexts& open_contexts_;
+  const std::shared_ptr<const Context> context_;
   std::unique_ptr<CancelToken::Subscription> subscription_;
 };
 

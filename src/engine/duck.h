@@ -7,7 +7,10 @@
 #include <string_view>
 #include <utility>
 
+#include <map>
+#include <mutex>
 #include "base/cancel.h"
+#include "base/context.h"
 #include "base/error.h"
 #include "engine/kernel.h"
 #include "types/type.h"
@@ -37,17 +40,31 @@ LogicalType ToLogicalType(const Type& type);
 // Internal.
 void CheckLayout(const LogicalType& lowered, const Type& type);
 
-// The kernels must outlive the database.
-void RegisterKernels(duckdb_connection connection, const Kernels& kernels);
-void RegisterScan(duckdb_connection connection);
-// Makes the token that of the threads which run the connection's kernels. Null forgets the connection.
-void SetKernelCancel(duckdb_connection connection, std::shared_ptr<CancelToken> cancel);
+// The context of each open connection of a database. A kernel or a scan learns no more from the engine than
+// which connection is binding it. Thread-safe.
+class OpenContexts {
+ public:
+  void Add(duckdb_connection connection, std::shared_ptr<const Context> context);
+  void Remove(duckdb_connection connection);
+  std::shared_ptr<const Context> Of(duckdb_client_context client);
+
+ private:
+  std::mutex mutex_;
+  std::map<idx_t, std::shared_ptr<const Context>> by_connection_;
+};
+
+using ClientContext = Owned<duckdb_client_context, duckdb_destroy_client_context>;
+
+// The kernels and the contexts must outlive the database.
+void RegisterKernels(duckdb_connection connection, const Kernels& kernels, OpenContexts& contexts);
+void RegisterScan(duckdb_connection connection, OpenContexts& contexts);
 
 // The engine carries errors as text. These give the text that TranslateError turns back into the error.
 std::string EncodeKernelError(const Error& error);
 std::string EncodeScanError(int64_t scan_id);
-std::optional<Error> ScanError(int64_t scan_id);
-Error TranslateError(std::string_view engine_message);
+std::optional<Error> ScanError(const Context& context, int64_t scan_id);
+// The context is that of the statement, or null if the error cannot be a scan's.
+Error TranslateError(std::string_view engine_message, const Context* context = nullptr);
 // CurrentError, for code that the engine calls: the C API lets the engine's own exceptions through to it.
 Error CurrentCallbackError();
 Error DamagedDatabase();

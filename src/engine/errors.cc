@@ -76,7 +76,7 @@ std::string EncodeKernelError(const Error& error) {
 
 std::string EncodeScanError(int64_t scan_id) { return fmt::format("{}{}", kScanMark, scan_id); }
 
-Error TranslateError(std::string_view engine_message) {
+Error TranslateError(std::string_view engine_message, const Context* context) {
   if (engine_message.starts_with(kClosedStream)) engine_message.remove_prefix(kClosedStream.size());
   // A mark counts only straight after the error's kind: further on it would be a user's text.
   const size_t colon = engine_message.find(": ");
@@ -87,9 +87,9 @@ Error TranslateError(std::string_view engine_message) {
     return reason == Reason::kInvalidQuery ? QueryError(std::move(message))
                                            : Error(reason, std::move(message));
   }
-  if (text.starts_with(kScanMark)) {
+  if (context != nullptr && text.starts_with(kScanMark)) {
     const std::string_view id = text.substr(kScanMark.size(), text.find('\n') - kScanMark.size());
-    if (auto error = ScanError(ParseInt64(id).value_or(0))) return *std::move(error);
+    if (auto error = ScanError(*context, ParseInt64(id).value_or(0))) return *std::move(error);
   }
   for (const Rule& rule : kRules) {
     if (engine_message.starts_with(rule.kind) &&

@@ -4,7 +4,7 @@
 #include <map>
 #include <mutex>
 
-#include "base/thread_cancel.h"
+#include "base/thread_context.h"
 #include "engine/duck.h"
 
 namespace nq::engine {
@@ -18,37 +18,43 @@ std::vector<VectorReader> ReadersOf(duckdb_data_chunk chunk) {
   return readers;
 }
 
-using Token = std::shared_ptr<CancelToken>;
-using ClientContext = Owned<duckdb_client_context, duckdb_destroy_client_context>;
+using ContextPtr = std::shared_ptr<const Context>;
 
-// By the id of a connection. A process has one database.
-std::mutex tokens_mutex;
-std::map<idx_t, Token> tokens;
+struct RegisteredScalar {
+  const ScalarKernel& kernel;
+  OpenContexts& contexts;
+};
 
-// A kernel learns its connection only while it is bound, so it keeps the token from then.
+idx_t IdOf(duckdb_connection connection) {
+  ClientContext client;
+  duckdb_connection_get_client_context(connection, client.address());
+  return duckdb_client_context_get_connection_id(client.get());
+}
+
+// A kernel learns its connection only while it is bound, so it keeps the context from then.
 void BindScalar(duckdb_bind_info info) {
-  ClientContext context;
-  duckdb_scalar_function_get_client_context(info, context.address());
-  const std::lock_guard lock(tokens_mutex);
-  const auto found = tokens.find(duckdb_client_context_get_connection_id(context.get()));
-  duckdb_scalar_function_set_bind_data(info, new Token(found == tokens.end() ? nullptr : found->second),
-                                       [](void* token) { delete static_cast<Token*>(token); });
+  ClientContext client;
+  duckdb_scalar_function_get_client_context(info, client.address());
+  OpenContexts& contexts =
+      static_cast<RegisteredScalar*>(duckdb_scalar_function_bind_get_extra_info(info))->contexts;
+  duckdb_scalar_function_set_bind_data(info, new ContextPtr(contexts.Of(client.get())),
+                                       [](void* context) { delete static_cast<ContextPtr*>(context); });
   duckdb_scalar_function_set_bind_data_copy(
-      info, [](void* token) -> void* { return new Token(*static_cast<Token*>(token)); });
+      info, [](void* context) -> void* { return new ContextPtr(*static_cast<ContextPtr*>(context)); });
 }
 
 void RunScalar(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output) {
   try {
-    const ThreadCancel cancel(*static_cast<const Token*>(duckdb_scalar_function_get_bind_data(info)));
+    const ThreadContext running(*static_cast<const ContextPtr*>(duckdb_scalar_function_get_bind_data(info)));
     VectorWriter result(output);
-    static_cast<const ScalarKernel*>(duckdb_scalar_function_get_extra_info(info))
-        ->run(ReadersOf(input), duckdb_data_chunk_get_size(input), result);
+    static_cast<const RegisteredScalar*>(duckdb_scalar_function_get_extra_info(info))
+        ->kernel.run(ReadersOf(input), duckdb_data_chunk_get_size(input), result);
   } catch (...) {
     duckdb_scalar_function_set_error(info, EncodeKernelError(CurrentCallbackError()).c_str());
   }
 }
 
-void Register(duckdb_connection connection, const ScalarKernel& kernel) {
+void Register(duckdb_connection connection, const ScalarKernel& kernel, OpenContexts& contexts) {
   const Owned<duckdb_scalar_function, duckdb_destroy_scalar_function> function(
       duckdb_create_scalar_function());
   duckdb_scalar_function_set_name(function.get(), kernel.name.c_str());
@@ -62,7 +68,8 @@ void Register(duckdb_connection connection, const ScalarKernel& kernel) {
   duckdb_scalar_function_set_return_type(function.get(), ToLogicalType(kernel.result).get());
   duckdb_scalar_function_set_special_handling(function.get());
   if (kernel.is_volatile) duckdb_scalar_function_set_volatile(function.get());
-  duckdb_scalar_function_set_extra_info(function.get(), const_cast<ScalarKernel*>(&kernel), nullptr);
+  duckdb_scalar_function_set_extra_info(function.get(), new RegisteredScalar{kernel, contexts},
+                                        [](void* scalar) { delete static_cast<RegisteredScalar*>(scalar); });
   duckdb_scalar_function_set_bind(function.get(), BindScalar);
   duckdb_scalar_function_set_function(function.get(), RunScalar);
   if (duckdb_register_scalar_function(connection, function.get()) != DuckDBSuccess) {
@@ -129,20 +136,24 @@ void Register(duckdb_connection connection, const AggregateKernel& kernel) {
 
 }  // namespace
 
-void SetKernelCancel(duckdb_connection connection, std::shared_ptr<CancelToken> cancel) {
-  ClientContext context;
-  duckdb_connection_get_client_context(connection, context.address());
-  const idx_t id = duckdb_client_context_get_connection_id(context.get());
-  const std::lock_guard lock(tokens_mutex);
-  if (cancel) {
-    tokens[id] = std::move(cancel);
-  } else {
-    tokens.erase(id);
-  }
+void OpenContexts::Add(duckdb_connection connection, ContextPtr context) {
+  const std::lock_guard lock(mutex_);
+  by_connection_[IdOf(connection)] = std::move(context);
 }
 
-void RegisterKernels(duckdb_connection connection, const Kernels& kernels) {
-  for (const ScalarKernel& kernel : kernels.scalars) Register(connection, kernel);
+void OpenContexts::Remove(duckdb_connection connection) {
+  const std::lock_guard lock(mutex_);
+  by_connection_.erase(IdOf(connection));
+}
+
+ContextPtr OpenContexts::Of(duckdb_client_context client) {
+  const std::lock_guard lock(mutex_);
+  const auto found = by_connection_.find(duckdb_client_context_get_connection_id(client));
+  return found == by_connection_.end() ? nullptr : found->second;
+}
+
+void RegisterKernels(duckdb_connection connection, const Kernels& kernels, OpenContexts& contexts) {
+  for (const ScalarKernel& kernel : kernels.scalars) Register(connection, kernel, contexts);
   for (const AggregateKernel& kernel : kernels.aggregates) Register(connection, kernel);
 }
 

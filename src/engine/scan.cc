@@ -18,10 +18,11 @@ struct Entry {
   std::vector<ScannedSource::Opener> parts;
   std::optional<Error> error;
   int64_t id = 0;
+  std::mutex error_mutex;
 };
 
 // SQL can hand a table function only a value, so it names its source by a number.
-struct Registry {
+struct OpenScans {
   std::shared_ptr<Entry> Find(int64_t id) {
     const std::lock_guard lock(mutex);
     const auto found = entries.find(id);
@@ -31,7 +32,7 @@ struct Registry {
   std::mutex mutex;
   std::map<int64_t, std::shared_ptr<Entry>> entries;
   int64_t last_id = 0;
-} registry;
+};
 
 class BorrowedSource final : public BatchSource {
  public:
@@ -104,7 +105,10 @@ void Delete(void* object) {
 
 void Bind(duckdb_bind_info info) {
   const Owned<duckdb_value, duckdb_destroy_value> id(duckdb_bind_get_parameter(info, 0));
-  auto entry = registry.Find(duckdb_get_int64(id.get()));
+  ClientContext client;
+  duckdb_table_function_get_client_context(info, client.address());
+  const auto context = static_cast<OpenContexts*>(duckdb_bind_get_extra_info(info))->Of(client.get());
+  auto entry = context->state->Of<OpenScans>().Find(duckdb_get_int64(id.get()));
   if (!entry) return duckdb_bind_set_error(info, "the source is gone");
   for (size_t i = 0; i < entry->types.size(); ++i) {
     duckdb_bind_add_result_column(info, ColumnName(i).c_str(), ToLogicalType(entry->types[i]).get());
@@ -136,7 +140,7 @@ void Produce(duckdb_function_info info, duckdb_data_chunk output) {
   } catch (...) {
     // The fault that comes first in the rows is the one to report.
     run->AwaitTurn();
-    const std::lock_guard lock(registry.mutex);
+    const std::lock_guard lock(entry.error_mutex);
     if (!entry.error) entry.error = CurrentCallbackError();
     return duckdb_function_set_error(info, EncodeScanError(entry.id).c_str());
   }
@@ -151,10 +155,11 @@ void Produce(duckdb_function_info info, duckdb_data_chunk output) {
   duckdb_data_chunk_set_size(output, batch->rows());
 }
 
-int64_t Register(std::vector<Type> types, std::vector<ScannedSource::Opener> parts) {
-  const std::lock_guard lock(registry.mutex);
-  const int64_t id = ++registry.last_id;
-  registry.entries[id] = std::make_shared<Entry>(Entry{std::move(types), std::move(parts), std::nullopt, id});
+int64_t Register(const Context& context, std::vector<Type> types, std::vector<ScannedSource::Opener> parts) {
+  auto& open = context.state->Of<OpenScans>();
+  const std::lock_guard lock(open.mutex);
+  const int64_t id = ++open.last_id;
+  open.entries[id] = std::make_shared<Entry>(std::move(types), std::move(parts), std::nullopt, id);
   return id;
 }
 
@@ -168,32 +173,36 @@ std::vector<ScannedSource::Opener> Borrowing(const std::vector<BatchSource*>& so
 
 }  // namespace
 
-ScannedSource::ScannedSource(std::vector<Type> types, Opener open)
-    : id_(Register(std::move(types), {std::move(open)})) {}
+ScannedSource::ScannedSource(const Context& context, std::vector<Type> types, Opener open)
+    : state_(context.state), id_(Register(context, std::move(types), {std::move(open)})) {}
 
-ScannedSource::ScannedSource(BatchSource& source) : ScannedSource(std::vector{&source}) {}
+ScannedSource::ScannedSource(const Context& context, BatchSource& source)
+    : ScannedSource(context, std::vector{&source}) {}
 
-ScannedSource::ScannedSource(const std::vector<BatchSource*>& parts)
-    : id_(Register(TypesOf(parts.front()->schema()), Borrowing(parts))) {}
+ScannedSource::ScannedSource(const Context& context, const std::vector<BatchSource*>& parts)
+    : state_(context.state), id_(Register(context, TypesOf(parts.front()->schema()), Borrowing(parts))) {}
 
 ScannedSource::~ScannedSource() {
-  const std::shared_ptr<Entry> freed_unlocked = registry.Find(id_);
-  const std::lock_guard lock(registry.mutex);
-  registry.entries.erase(id_);
+  auto& open = state_->Of<OpenScans>();
+  const std::shared_ptr<Entry> freed_unlocked = open.Find(id_);
+  const std::lock_guard lock(open.mutex);
+  open.entries.erase(id_);
 }
 
 std::string ScannedSource::sql() const { return fmt::format("nq_scan({})", id_); }
 
-std::optional<Error> ScanError(int64_t scan_id) {
-  const auto entry = registry.Find(scan_id);
-  const std::lock_guard lock(registry.mutex);
-  return entry ? entry->error : std::nullopt;
+std::optional<Error> ScanError(const Context& context, int64_t scan_id) {
+  const auto entry = context.state->Of<OpenScans>().Find(scan_id);
+  if (!entry) return std::nullopt;
+  const std::lock_guard lock(entry->error_mutex);
+  return entry->error;
 }
 
-void RegisterScan(duckdb_connection connection) {
+void RegisterScan(duckdb_connection connection, OpenContexts& contexts) {
   const Owned<duckdb_table_function, duckdb_destroy_table_function> function(duckdb_create_table_function());
   duckdb_table_function_set_name(function.get(), "nq_scan");
   duckdb_table_function_add_parameter(function.get(), ToLogicalType(TypeKind::kInt64).get());
+  duckdb_table_function_set_extra_info(function.get(), &contexts, nullptr);
   duckdb_table_function_set_bind(function.get(), Bind);
   duckdb_table_function_set_init(function.get(), Init);
   duckdb_table_function_set_local_init(function.get(), InitThread);

@@ -6,12 +6,12 @@
 
 #include "base/json_fields.h"
 #include "base/limits.h"
+#include "formats/sharded_sink.h"
 #include "jobs/job_types.h"
 #include "statements/logical_size.h"
 #include "statements/scope.h"
 #include "statements/table_reader.h"
-#include "transfer/sharded_sink.h"
-#include "transfer/stores/object_store.h"
+#include "stores/object_store.h"
 
 namespace nq::jobs {
 namespace {
@@ -19,7 +19,7 @@ namespace {
 struct Extract {
   catalog::TableName table;
   std::vector<std::string> uris;
-  transfer::FileOptions file;
+  formats::FileOptions file;
 };
 
 Error BadValue(std::string_view option, std::string_view value, std::string_view hint) {
@@ -50,24 +50,24 @@ std::vector<std::string> UrisFrom(const Json& options) {
 }
 
 // Clients send printHeader and the like whatever the format, and BigQuery passes over them there.
-transfer::FileOptions FileOptionsFrom(const Json& options) {
+formats::FileOptions FileOptionsFrom(const Json& options) {
   const std::string format_name = FindString(options, "destinationFormat").value_or("CSV");
-  const auto format = transfer::ExportFormatNamed(format_name);
+  const auto format = formats::ExportFormatNamed(format_name);
   if (!format) {
     throw BadValue("destinationFormat", format_name, "Use CSV, NEWLINE_DELIMITED_JSON, AVRO or PARQUET.");
   }
   const std::string codec = FindString(options, "compression").value_or("NONE");
-  const auto compression = transfer::CompressionNamed(codec, *format);
+  const auto compression = formats::CompressionNamed(codec, *format);
   if (!compression) {
     throw BadValue("compression", codec,
-                   fmt::format("Format {} takes {}.", format_name, transfer::CompressionChoices(*format)));
+                   fmt::format("Format {} takes {}.", format_name, formats::CompressionChoices(*format)));
   }
   const std::string separator = FindString(options, "fieldDelimiter").value_or(",");
-  const auto delimiter = transfer::DelimiterNamed(separator);
-  if (!delimiter) throw BadValue("fieldDelimiter", separator, transfer::kDelimiterRule);
+  const auto delimiter = formats::DelimiterNamed(separator);
+  if (!delimiter) throw BadValue("fieldDelimiter", separator, formats::kDelimiterRule);
   const bool logical_types = FindBool(options, "useAvroLogicalTypes").value_or(false);
   return {*format, *compression, FindBool(options, "printHeader").value_or(true), *delimiter,
-          logical_types ? transfer::AvroTimes::kLogicalTypes : transfer::AvroTimes::kTextButTimestamps};
+          logical_types ? formats::AvroTimes::kLogicalTypes : formats::AvroTimes::kTextButTimestamps};
 }
 
 void CheckFlat(const Schema& schema) {
@@ -81,11 +81,11 @@ void CheckFlat(const Schema& schema) {
 Json Run(const Extract& extract, statements::Services& services, const Context& context) {
   statements::Scope scope(services, context);
   const statements::Rows rows = statements::ScanTable(scope, extract.table).rows;
-  if (extract.file.format == transfer::ExportFormat::kCsv) CheckFlat(rows.schema);
+  if (extract.file.format == formats::ExportFormat::kCsv) CheckFlat(rows.schema);
   for (const std::string& uri : extract.uris) services.store.CheckUri(uri);
 
-  transfer::ShardedSink sink(extract.uris, services.settings.export_shard_bytes, rows.schema, extract.file,
-                             scope.store().NewWriter(transfer::IfExists::kReplace), *context.cancel);
+  formats::ShardedSink sink(extract.uris, services.settings.export_shard_bytes, rows.schema, extract.file,
+                            scope.store().NewWriter(stores::IfExists::kReplace), *context.cancel);
   const auto source = scope.Read(rows);
   int64_t input_bytes = 0;
   while (auto batch = source->Next()) {

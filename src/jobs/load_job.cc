@@ -8,14 +8,14 @@ namespace nq::jobs {
 Plan PlanLoad(const Submission& submission) {
   const statements::Destination destination =
       DestinationFrom(submission, statements::WriteDisposition::kAppend);
-  const auto options = transfer::ReadOptions::FromJson(submission.options);
+  const auto options = formats::ReadOptions::FromJson(submission.options);
   if (FindBool(submission.options, "createSession").value_or(false))
     throw Unsupported("createSession in a load job");
   if (submission.upload == nullptr && options.uris.empty()) {
     throw Invalid("Load configuration must specify at least one source URI");
   }
   if (submission.upload != nullptr &&
-      (!options.uris.empty() || options.hive || options.format == transfer::SourceFormat::kDatastoreBackup)) {
+      (!options.uris.empty() || options.hive || options.format == formats::SourceFormat::kDatastoreBackup)) {
     throw Invalid("An upload cannot have sourceUris or hivePartitioningOptions, or be a DATASTORE_BACKUP");
   }
   statements::CheckLoad(submission.services.catalog.snapshot(), destination, options);

@@ -17,6 +17,7 @@
 #include "jobs/history.h"
 #include "jobs/query_report.h"
 #include "jobs/watchdog.h"
+#include "platform/chance.h"
 #include "statements/job_log.h"
 #include "statements/session.h"
 

@@ -66,16 +66,16 @@ std::string InstanceOf(const catalog::Connection& connection) {
   return instance ? instance->name : connection.field(field::kCloudSqlInstance);
 }
 
-transfer::PostgresLogin LoginOf(const catalog::Connection& connection, const std::string& instance,
-                                const Settings& settings) {
+connectors::PostgresLogin LoginOf(const catalog::Connection& connection, const std::string& instance,
+                                  const Settings& settings) {
   const std::string own = connection.field(field::kHostPort);
-  const auto address = transfer::HostPort::Parse(own.empty() ? MappedAddress(instance, settings) : own);
+  const auto address = connectors::HostPort::Parse(own.empty() ? MappedAddress(instance, settings) : own);
   if (!address) throw NoAddress(connection, instance);
   const bool alloydb = connection.is_alloydb();
-  transfer::PostgresLogin login{*address,
-                                connection.field(alloydb ? field::kDatabase : field::kCloudSqlDatabase),
-                                connection.field(alloydb ? field::kUser : field::kCloudSqlUser),
-                                connection.field(alloydb ? field::kPassword : field::kCloudSqlPassword)};
+  connectors::PostgresLogin login{*address,
+                                  connection.field(alloydb ? field::kDatabase : field::kCloudSqlDatabase),
+                                  connection.field(alloydb ? field::kUser : field::kCloudSqlUser),
+                                  connection.field(alloydb ? field::kPassword : field::kCloudSqlPassword)};
   if (login.user.empty()) throw NoCredential(connection);
   return login;
 }

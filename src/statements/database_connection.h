@@ -3,8 +3,8 @@
 #include <string>
 
 #include "catalog/connections.h"
+#include "connectors/postgres/address.h"
 #include "statements/scope.h"
-#include "transfer/postgres/address.h"
 
 // What EXPORT DATA WITH CONNECTION and EXTERNAL_QUERY share.
 namespace nq::statements {
@@ -17,8 +17,8 @@ catalog::Connection UseConnection(Scope& scope, const std::string& name);
 std::string InstanceOf(const catalog::Connection& connection);
 
 // The address is the connection's own, or else the one that a flag gives the instance.
-transfer::PostgresLogin LoginOf(const catalog::Connection& connection, const std::string& instance,
-                                const Settings& settings);
+connectors::PostgresLogin LoginOf(const catalog::Connection& connection, const std::string& instance,
+                                  const Settings& settings);
 
 // Whether they are one region, or a multi-region and the region that it is paired with.
 bool LocationReaches(const std::string& location, const std::string& region);

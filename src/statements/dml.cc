@@ -78,7 +78,7 @@ Counts Insert(Scope& scope, catalog::Transaction& transaction, catalog::Table& t
   if (!literals) return {.inserted = InsertRows(transaction, table, sql::LowerQuery(query), time)};
   BoxedRows rows(columns, literals->size(),
                  [&](size_t row, size_t column) { return (*literals)[row][column]; });
-  const engine::ScannedSource scanned(rows);
+  const engine::ScannedSource scanned(scope.context(), rows);
   Counts counts{.inserted = InsertRows(transaction, table, "FROM " + scanned.sql(), time)};
   counts.inserted_bytes.resize(table.schema.size());
   for (const std::vector<Value>& row : *literals) {

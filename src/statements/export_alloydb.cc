@@ -4,10 +4,10 @@
 
 #include "base/json_fields.h"
 #include "base/text.h"
+#include "connectors/postgres/table_sink.h"
 #include "statements/database_connection.h"
 #include "statements/export_destination.h"
 #include "statements/iam.h"
-#include "transfer/postgres/table_sink.h"
 
 namespace nq::statements {
 namespace {
@@ -42,7 +42,7 @@ Error OtherInstance(const catalog::Connection& connection, const catalog::AlloyD
                   InstanceOf(connection), instance.name));
 }
 
-transfer::PostgresTarget ParseTarget(const std::string& text) {
+connectors::PostgresTarget ParseTarget(const std::string& text) {
   const Json options = ParseJson(text);
   if (!options.is_object()) throw Invalid("it must be a JSON object");
   for (const auto& option : options.items()) {
@@ -52,8 +52,8 @@ transfer::PostgresTarget ParseTarget(const std::string& text) {
           "unknown key '{}'; the keys are table, schema, max_parallel_connections and write_mode", key));
     }
   }
-  transfer::PostgresTarget target{FindString(options, "schema").value_or(""),
-                                  FindString(options, "table").value_or("")};
+  connectors::PostgresTarget target{FindString(options, "schema").value_or(""),
+                                    FindString(options, "table").value_or("")};
   if (target.table.empty()) throw Invalid("key 'table' is missing or empty");
   // One connection meets any ceiling, and several could not commit as one.
   if (const int64_t ceiling = FindInt(options, "max_parallel_connections").value_or(1); ceiling < 1) {
@@ -67,7 +67,7 @@ transfer::PostgresTarget ParseTarget(const std::string& text) {
   return target;
 }
 
-transfer::PostgresTarget TargetOf(const ExportOptions& options) {
+connectors::PostgresTarget TargetOf(const ExportOptions& options) {
   const std::string text = options.RequiredText("alloydb_options");
   try {
     return ParseTarget(text);
@@ -90,7 +90,7 @@ void CheckAllowed(const Settings& settings, const Context& context) {
 class AlloyDbDestination final : public ExportDestination {
  public:
   AlloyDbDestination(Scope& scope, catalog::Connection connection, catalog::AlloyDbInstance instance,
-                     transfer::PostgresTarget target)
+                     connectors::PostgresTarget target)
       : scope_(scope),
         connection_(std::move(connection)),
         instance_(std::move(instance)),
@@ -108,12 +108,12 @@ class AlloyDbDestination final : public ExportDestination {
     scope_.SuggestLocation(catalog::CanonicalLocation(connection_location));
     const std::string own_instance = InstanceOf(connection_);
     if (!own_instance.empty() && own_instance != instance_.name) throw OtherInstance(connection_, instance_);
-    transfer::CheckAlloyDbTypes(schema);
+    connectors::CheckAlloyDbTypes(schema);
     login_ = LoginOf(connection_, instance_.name, scope_.services().settings);
   }
 
   Counts Write(const Rows& rows) override {
-    const auto sink = transfer::NewPostgresSink(login_, target_, rows.schema, scope_.context().cancel);
+    const auto sink = connectors::NewPostgresSink(login_, target_, rows.schema, scope_.context().cancel);
     const int64_t row_count = engine::Pump(*scope_.Read(rows), *sink);
     sink->Commit();
     return {row_count, 0};
@@ -123,8 +123,8 @@ class AlloyDbDestination final : public ExportDestination {
   Scope& scope_;
   catalog::Connection connection_;
   catalog::AlloyDbInstance instance_;
-  transfer::PostgresTarget target_;
-  transfer::PostgresLogin login_;
+  connectors::PostgresTarget target_;
+  connectors::PostgresLogin login_;
 };
 
 }  // namespace
@@ -134,7 +134,7 @@ std::unique_ptr<ExportDestination> ExportToAlloyDb(const ExportRequest& request)
   request.options.AllowOnly({"alloydb_options"}, "ALLOYDB");
   auto instance = catalog::AlloyDbInstance::Parse(request.uri, "https:");
   if (!instance) throw BadInstanceUri(request.uri);
-  transfer::PostgresTarget target = TargetOf(request.options);
+  connectors::PostgresTarget target = TargetOf(request.options);
   CheckAllowed(request.scope.services().settings, request.scope.context());
   return std::make_unique<AlloyDbDestination>(request.scope,
                                               UseConnection(request.scope, *request.connection),

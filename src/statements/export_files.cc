@@ -6,16 +6,16 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "formats/sharded_sink.h"
 #include "statements/export_destination.h"
-#include "transfer/sharded_sink.h"
-#include "transfer/stores/object_store.h"
-#include "transfer/stores/store_errors.h"
-#include "transfer/stores/uri.h"
+#include "stores/object_store.h"
+#include "stores/store_errors.h"
+#include "stores/uri.h"
 
 namespace nq::statements {
 namespace {
 
-using transfer::ExportFormat;
+using formats::ExportFormat;
 
 Error BadUriOption(std::string_view uri, std::string_view rule) {
   return QueryError(fmt::format("Invalid uri specification. Option 'uri' value {}: '{}'", rule, uri));
@@ -36,14 +36,14 @@ class FileDestination final : public ExportDestination {
     ReadFormat(request.options);
     if (request.connection) {
       throw Unsupported(fmt::format("EXPORT DATA WITH CONNECTION in format {}, as in any but ALLOYDB,",
-                                    transfer::ExportFormatName(file_.format)));
+                                    formats::ExportFormatName(file_.format)));
     }
     ReadFormatOptions(request.options);
     CheckUri();
   }
 
   void Check(const Schema& schema) override {
-    transfer::CheckExportable(schema, file_.format);
+    formats::CheckExportable(schema, file_.format);
     for (const catalog::TableName& table : scope_.NewOutcome("").referenced_tables) {
       if (table.table.ends_with('*') || AsciiUpper(table.table).starts_with("INFORMATION_SCHEMA.")) {
         Differ("it reads " + table.ToString(), MetaTableInExport(table));
@@ -52,9 +52,9 @@ class FileDestination final : public ExportDestination {
   }
 
   Counts Write(const Rows& rows) override {
-    transfer::ShardedSink sink(
+    formats::ShardedSink sink(
         {uri_}, scope_.services().settings.export_shard_bytes, rows.schema, file_,
-        store_.NewWriter(overwrite_ ? transfer::IfExists::kReplace : transfer::IfExists::kFail),
+        store_.NewWriter(overwrite_ ? stores::IfExists::kReplace : stores::IfExists::kFail),
         *scope_.context().cancel);
     // After the writer has started, and so has taken back any export that was killed.
     if (!overwrite_) CheckDestinationIsEmpty();
@@ -76,60 +76,60 @@ class FileDestination final : public ExportDestination {
 
   // A shard of an earlier export would be read as one of this export's.
   void CheckDestinationIsEmpty() {
-    const std::string pattern = transfer::CollapseSlashes(uri_);
+    const std::string pattern = stores::CollapseSlashes(uri_);
     const size_t star = pattern.find('*');
     if (star == std::string::npos) return;  // the writer has checked the one name
-    std::vector<transfer::ObjectInfo> present;
+    std::vector<stores::ObjectInfo> present;
     try {
       present = store_.List(uri_);
     } catch (const Error& error) {
       if (error.reason != Reason::kNotFound) throw;  // the export makes the bucket, or fails for want of it
     }
-    for (const transfer::ObjectInfo& object : present) {
+    for (const stores::ObjectInfo& object : present) {
       const std::string_view number =
           std::string_view(object.uri).substr(star, object.uri.size() + 1 - pattern.size());
-      if (number.size() == transfer::kShardDigits &&
+      if (number.size() == formats::kShardDigits &&
           number.find_first_not_of("0123456789") == std::string_view::npos)
         throw errors::DestinationExists(object.uri);
     }
-    if (!present.empty() && transfer::IsGcsUri(uri_))
+    if (!present.empty() && stores::IsGcsUri(uri_))
       Differ("objects match the uri and overwrite is not set", errors::DestinationExists(present[0].uri));
   }
 
   void ReadFormat(const ExportOptions& options) {
     const auto name = options.Text("format");
     if (!name) return Differ("format is not set", OptionMissing("format"));
-    const auto format = transfer::ExportFormatNamed(*name);
+    const auto format = formats::ExportFormatNamed(*name);
     if (!format) throw BadOptionValue("format", *name);
     file_.format = *format;
   }
 
   void ReadFormatOptions(const ExportOptions& options) {
-    const std::string_view format = transfer::ExportFormatName(file_.format);
+    const std::string_view format = formats::ExportFormatName(file_.format);
     std::vector<std::string_view> allowed = {"compression", "overwrite"};
     if (file_.format == ExportFormat::kCsv) allowed.insert(allowed.end(), {"header", "field_delimiter"});
     if (file_.format == ExportFormat::kAvro) allowed.emplace_back("use_avro_logical_types");
     options.AllowOnly(allowed, format);
 
     const std::string codec = options.Text("compression").value_or("NONE");
-    const auto compression = transfer::CompressionNamed(codec, file_.format);
+    const auto compression = formats::CompressionNamed(codec, file_.format);
     if (!compression) {
       throw BadOptionValue(
           "compression", codec,
-          fmt::format("Format {} takes {}.", format, transfer::CompressionChoices(file_.format)));
+          fmt::format("Format {} takes {}.", format, formats::CompressionChoices(file_.format)));
     }
     file_.compression = *compression;
 
     const std::string separator = options.Text("field_delimiter").value_or(",");
-    const auto delimiter = transfer::DelimiterNamed(separator);
-    if (!delimiter) throw BadOptionValue("field_delimiter", separator, transfer::kDelimiterRule);
+    const auto delimiter = formats::DelimiterNamed(separator);
+    if (!delimiter) throw BadOptionValue("field_delimiter", separator, formats::kDelimiterRule);
     file_.delimiter = *delimiter;
 
     file_.header = options.Flag("header").value_or(!strict_);
     if (file_.format == ExportFormat::kCsv && file_.header && !options.Flag("header")) {
       differences_.emplace_back("a header was written though header is not set");
     }
-    if (!options.Flag("use_avro_logical_types").value_or(true)) file_.avro_times = transfer::AvroTimes::kText;
+    if (!options.Flag("use_avro_logical_types").value_or(true)) file_.avro_times = formats::AvroTimes::kText;
   }
 
   void CheckUri() {
@@ -137,7 +137,7 @@ class FileDestination final : public ExportDestination {
     if (stars > 1) throw BadUriOption(uri_, "must have at most one * wildcard");
     store_.CheckUri(uri_);
     if (uri_.ends_with('/')) throw BadUriOption(uri_, "must name a file, not a folder");
-    if (!transfer::IsGcsUri(uri_)) differences_.emplace_back("the uri is a local path");
+    if (!stores::IsGcsUri(uri_)) differences_.emplace_back("the uri is a local path");
     if (stars == 0) Differ("the uri has no *", BadUriOption(uri_, "must be a wild card URI"));
     if (uri_.find('/', uri_.find('*')) != std::string::npos) {
       Differ("the * is not in the file's own name",
@@ -146,11 +146,11 @@ class FileDestination final : public ExportDestination {
   }
 
   Scope& scope_;
-  const transfer::ObjectStore store_;
+  const stores::ObjectStore store_;
   bool strict_;
   std::string uri_;
   bool overwrite_;
-  transfer::FileOptions file_;
+  formats::FileOptions file_;
   std::vector<std::string> differences_;
 };
 

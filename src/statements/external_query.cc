@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "base/json_fields.h"
+#include "connectors/postgres/query_source.h"
 #include "statements/database_connection.h"
-#include "transfer/postgres/query_source.h"
 
 namespace nq::statements {
 namespace {
@@ -53,7 +53,7 @@ sql::TableSource Bind(Scope& scope, const std::vector<Value>& arguments) {
   }
   const catalog::Connection connection = UseConnection(scope, arguments[0].string());
   UseLocation(scope, connection.name);
-  const transfer::PostgresQuery query{
+  const connectors::PostgresQuery query{
       LoginOf(connection, InstanceOf(connection), scope.services().settings), arguments[1].string(),
       arguments.size() == 3 ? DecimalKind(arguments[2].string()) : TypeKind::kNumeric,
       scope.context().cancel};

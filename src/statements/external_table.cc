@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "base/json_fields.h"
-#include "transfer/formats/readers/file_source.h"
-#include "transfer/stores/object_store.h"
+#include "formats/file_source.h"
+#include "stores/object_store.h"
 
 namespace nq::statements {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 // Names the table in what its files throw, and leads with the bad row, as a query shows only one message.
 class TableFiles final : public engine::BatchSource {
  public:
-  TableFiles(std::string name, const transfer::InputFiles& input, const transfer::ReadOptions& options,
+  TableFiles(std::string name, const formats::InputFiles& input, const formats::ReadOptions& options,
              const std::shared_ptr<CancelToken>& cancel)
       : name_(std::move(name)), files_(input, options, cancel) {}
 
@@ -30,24 +30,24 @@ class TableFiles final : public engine::BatchSource {
 
  private:
   std::string name_;
-  transfer::FileSource files_;
+  formats::FileSource files_;
 };
 
-transfer::InputFiles FilesOf(Scope& scope, const transfer::ReadOptions& options) {
+formats::InputFiles FilesOf(Scope& scope, const formats::ReadOptions& options) {
   if (options.schema.empty() && !options.autodetect && !options.self_describing()) {
     throw Invalid("The external table has no schema: give one, or set autodetect");
   }
-  return transfer::InputFiles::Find(scope.store(), options, !options.schema.empty());
+  return formats::InputFiles::Find(scope.store(), options, !options.schema.empty());
 }
 
 }  // namespace
 
 sql::TableSource ExternalTableSource(Scope& scope, const catalog::Table& table) {
   auto options =
-      transfer::ReadOptions::FromJson(RequireObject(table.properties.json(), "externalDataConfiguration"));
+      formats::ReadOptions::FromJson(RequireObject(table.properties.json(), "externalDataConfiguration"));
   if (!table.schema.empty()) options.schema = table.schema;
   options.with_file_name = true;
-  const transfer::InputFiles input = FilesOf(scope, options);
+  const formats::InputFiles input = FilesOf(scope, options);
   const std::string name =
       table.name.dataset.empty() ? table.name.table : table.name.dataset + "." + table.name.table;
   const auto open = [name, input, options, cancel = scope.context().cancel] {
@@ -62,10 +62,10 @@ sql::TableSource ExternalTableSource(Scope& scope, const catalog::Table& table) 
 }
 
 Schema DetectExternalSchema(Scope& scope, const Json& external_data_configuration) {
-  const auto options = transfer::ReadOptions::FromJson(external_data_configuration);
+  const auto options = formats::ReadOptions::FromJson(external_data_configuration);
   // As in BigQuery, the files need not exist yet where they have nothing to add.
   if (!options.schema.empty() && !options.hive) return options.schema;
-  return transfer::FileSource(FilesOf(scope, options), options, scope.context().cancel).schema();
+  return formats::FileSource(FilesOf(scope, options), options, scope.context().cancel).schema();
 }
 
 }  // namespace nq::statements

@@ -7,7 +7,7 @@
 
 #include "base/json_fields.h"
 #include "base/text.h"
-#include "transfer/formats/readers/read_options.h"
+#include "formats/options/read_options.h"
 
 namespace nq::statements {
 namespace {
@@ -156,7 +156,7 @@ Json ExternalConfigurationFrom(Scope& scope, const std::vector<const sql::ast::O
     throw QueryError("Option 'format' is missing or empty.");
   Respell(configuration);
   AddPartitionColumns(partition_columns, configuration);
-  transfer::ReadOptions::FromJson(configuration);  // for its checks
+  formats::ReadOptions::FromJson(configuration);  // for its checks
   return configuration;
 }
 

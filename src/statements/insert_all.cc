@@ -14,15 +14,15 @@ namespace {
 // Rows of a request, decoded in batches.
 class DecodedRows final : public engine::BatchSource {
  public:
-  DecodedRows(const Schema& schema, bool ignore_unknown, transfer::DefaultValues defaults)
+  DecodedRows(const Schema& schema, bool ignore_unknown, formats::DefaultValues defaults)
       : schema_(schema),
-        parser_({}, transfer::TextDialect::kJson),
-        decoder_(schema, parser_, ignore_unknown, transfer::JsonColumns::kInStrings),
+        parser_({}, formats::TextDialect::kJson),
+        decoder_(schema, parser_, ignore_unknown, formats::JsonColumns::kInStrings),
         defaults_(std::move(defaults)) {}
 
   std::optional<Error> Add(std::string_view json) {
     if (!writer_) writer_.emplace(decoder_, batches_.emplace_back(TypesOf(schema_)));
-    if (const auto fault = writer_->Add(json)) return transfer::InsertError(*fault, parser_);
+    if (const auto fault = writer_->Add(json)) return formats::InsertError(*fault, parser_);
     if (++count_ % engine::Batch::kCapacity == 0) Finish();
     return std::nullopt;
   }
@@ -30,7 +30,7 @@ class DecodedRows final : public engine::BatchSource {
   // Ends the batch being filled.
   void Finish() {
     if (!writer_) return;
-    transfer::FillDefaults(schema_, writer_->Finish(), defaults_, batches_.back());
+    formats::FillDefaults(schema_, writer_->Finish(), defaults_, batches_.back());
     writer_.reset();
     if (batches_.back().rows() == 0) batches_.pop_back();
   }
@@ -45,11 +45,11 @@ class DecodedRows final : public engine::BatchSource {
 
  private:
   const Schema& schema_;
-  const transfer::CellParser parser_;
-  const transfer::JsonRowDecoder decoder_;
-  const transfer::DefaultValues defaults_;
+  const formats::CellParser parser_;
+  const formats::JsonRowDecoder decoder_;
+  const formats::DefaultValues defaults_;
   std::deque<engine::Batch> batches_;
-  std::optional<transfer::JsonRowDecoder::Writer> writer_;
+  std::optional<formats::JsonRowDecoder::Writer> writer_;
   size_t count_ = 0;
   size_t next_ = 0;
 };
@@ -102,7 +102,7 @@ void RecentInsertIds::Add(const std::unordered_set<std::string>& keys) {
 }
 
 std::vector<RowError> InsertAll(Scope& scope, const catalog::TableName& name,
-                                const transfer::InsertRequest& request, RecentInsertIds& recent) {
+                                const formats::InsertRequest& request, RecentInsertIds& recent) {
   Destination destination{.name = name, .create_if_needed = false, .write = WriteDisposition::kAppend};
   destination.name.table.insert(catalog::Decorated(name).name.table.size(), request.template_suffix);
   catalog::Transaction transaction(scope.services().catalog, scope.context(), {LockOf(destination)});

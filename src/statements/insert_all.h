@@ -7,8 +7,8 @@
 #include <unordered_set>
 #include <vector>
 
+#include "formats/json/insert_request.h"
 #include "statements/scope.h"
-#include "transfer/formats/readers/insert_request.h"
 
 namespace nq::statements {
 
@@ -35,6 +35,6 @@ struct RowError {
 // Adds the rows in one atomic step, and returns the errors of those that it left out, the invalid ones first.
 // Unless the request skips invalid rows, one of them stops all the others.
 std::vector<RowError> InsertAll(Scope& scope, const catalog::TableName& name,
-                                const transfer::InsertRequest& request, RecentInsertIds& recent);
+                                const formats::InsertRequest& request, RecentInsertIds& recent);
 
 }  // namespace nq::statements

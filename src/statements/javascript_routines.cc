@@ -4,8 +4,8 @@
 
 #include "base/json_fields.h"
 #include "base/limits.h"
-#include "sql/functions/javascript.h"
-#include "transfer/stores/object_store.h"
+#include "sql/functions/javascript/function.h"
+#include "stores/object_store.h"
 
 namespace nq::statements {
 
@@ -30,6 +30,7 @@ void BindJavaScript(Scope& scope, const Json& resource, sql::Routine& routine) {
     function.libraries.push_back({uri, library->Read(0, static_cast<size_t>(library->size()))});
   }
   sql::CheckJavaScript(function);
+  routine.is_volatile = !function.deterministic;
   routine.lower = [function, context = scope.context()](const std::vector<std::string>& arguments) {
     return sql::LowerJavaScript(function, arguments, context);
   };

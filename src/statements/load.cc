@@ -10,7 +10,7 @@
 #include "sql/parser/parser.h"
 #include "statements/logical_size.h"
 #include "statements/table_writer.h"
-#include "transfer/stores/object_store.h"
+#include "stores/object_store.h"
 
 namespace nq::statements {
 namespace {
@@ -38,10 +38,10 @@ Schema SchemaOfTarget(const catalog::Snapshot& snapshot, const Destination& dest
 }
 
 // Lets the table's schema stand in for one that the options lack, or guide the one found in the files.
-void UseTableSchema(Schema table_schema, const Destination& destination, transfer::ReadOptions& options) {
+void UseTableSchema(Schema table_schema, const Destination& destination, formats::ReadOptions& options) {
   const bool replaced = destination.write == WriteDisposition::kTruncate &&
                         catalog::Decorated(destination.name).name == destination.name;
-  if (options.format == transfer::SourceFormat::kDatastoreBackup && !replaced && !table_schema.empty()) {
+  if (options.format == formats::SourceFormat::kDatastoreBackup && !replaced && !table_schema.empty()) {
     throw Invalid(
         "Cannot append a datastore backup to a table that already has a schema. Try using the WRITE_TRUNCATE "
         "write disposition to replace the existing table");
@@ -65,14 +65,14 @@ Json Loaded::Statistics() const {
 }
 
 void CheckLoad(const catalog::Snapshot& snapshot, const Destination& destination,
-               const transfer::ReadOptions& options) {
+               const formats::ReadOptions& options) {
   snapshot.GetDataset(destination.name.parent());
   if (!options.schema.empty() || options.autodetect || options.self_describing()) return;
   if (!destination.create_if_needed) snapshot.GetTable(catalog::Decorated(destination.name).name);
   if (SchemaOfTarget(snapshot, destination).empty()) throw Invalid("No schema specified on job or table.");
 }
 
-transfer::DefaultValues DefaultsOf(Scope& scope) {
+formats::DefaultValues DefaultsOf(Scope& scope) {
   // The engine's threads call this, so it has a scope of its own.
   return [&services = scope.services(), context = scope.context()](const Field& column, size_t count) {
     Scope own(services, context);
@@ -87,14 +87,14 @@ transfer::DefaultValues DefaultsOf(Scope& scope) {
   };
 }
 
-Loaded Load(Scope& scope, Destination destination, transfer::ReadOptions options,
+Loaded Load(Scope& scope, Destination destination, formats::ReadOptions options,
             const std::shared_ptr<const TempFile>& upload, const PropertiesFor& properties) {
   catalog::Transaction transaction = scope.Begin({LockOf(destination)});
   CheckLoad(transaction.snapshot(), destination, options);
   UseTableSchema(SchemaOfTarget(transaction.snapshot(), destination), destination, options);
-  transfer::InputFiles input = upload != nullptr ? transfer::InputFiles::Uploaded(upload)
-                                                 : transfer::InputFiles::Find(scope.store(), options);
-  transfer::FileSource files(std::move(input), std::move(options), scope.context().cancel, DefaultsOf(scope));
+  formats::InputFiles input = upload != nullptr ? formats::InputFiles::Uploaded(upload)
+                                                : formats::InputFiles::Find(scope.store(), options);
+  formats::FileSource files(std::move(input), std::move(options), scope.context().cancel, DefaultsOf(scope));
   if (properties) destination.properties = properties(files.schema());
   std::deque<MeasuredSource> measured;
   std::vector<engine::BatchSource*> parts = files.Split();

@@ -14,14 +14,14 @@ namespace {
 
 namespace ast = sql::ast;
 
-transfer::ReadOptions ReadOptionsOf(Scope& scope, const ast::LoadData& load) {
+formats::ReadOptions ReadOptionsOf(Scope& scope, const ast::LoadData& load) {
   if (load.files.connection) throw Unsupported("LOAD DATA ... WITH CONNECTION", load.position);
   std::vector<const ast::Option*> file_options;
   file_options.reserve(load.file_options.size());
   for (const ast::Option& option : load.file_options) file_options.push_back(&option);
-  auto options = transfer::ReadOptions::FromJson(
+  auto options = formats::ReadOptions::FromJson(
       ExternalConfigurationFrom(scope, file_options, PartitionColumns(scope, load.files)));
-  if (options.format == transfer::SourceFormat::kDatastoreBackup) {
+  if (options.format == formats::SourceFormat::kDatastoreBackup) {
     throw QueryError("LOAD DATA does not read the format DATASTORE_BACKUP; use a load job", load.position);
   }
   for (const ast::Column& column : load.definition.columns)
@@ -64,7 +64,7 @@ Outcome RunLoadData(Scope& scope, const ast::LoadData& load) {
   if (load.partitions)
     destination.name.table += "$" + PartitionOf(scope, *scope.snapshot().GetTable(name), *load.partitions);
 
-  transfer::ReadOptions options = ReadOptionsOf(scope, load);
+  formats::ReadOptions options = ReadOptionsOf(scope, load);
   if (options.schema.empty() && !options.self_describing()) {
     options.autodetect = true;
     if (existing && (!overwrite || load.partitions)) options.schema = existing->schema;

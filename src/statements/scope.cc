@@ -20,7 +20,7 @@
 #include "statements/script/system_variables.h"
 #include "statements/session.h"
 #include "statements/table_writer.h"
-#include "transfer/stores/object_store.h"
+#include "stores/object_store.h"
 
 namespace nq::statements {
 namespace {
@@ -29,7 +29,7 @@ class OwnConnectionSource final : public engine::BatchSource {
  public:
   OwnConnectionSource(engine::Database& database, const Context& context, const std::string& sql,
                       Schema schema, bool in_order)
-      : connection_(database, context.cancel),
+      : connection_(database, context),
         rows_(in_order ? connection_.Stream(sql, std::move(schema))
                        : connection_.StreamInAnyOrder(sql, std::move(schema))) {}
 
@@ -110,7 +110,7 @@ Scope::Scope(Services& services, const Context& context) : Scope(services, conte
 Scope::~Scope() = default;
 
 Services& Scope::services() const { return state_->services; }
-transfer::ObjectStore Scope::store() const { return services().store.Until(context().cancel); }
+stores::ObjectStore Scope::store() const { return services().store.Until(context().cancel); }
 const Context& Scope::context() const { return state_->context; }
 const Request& Scope::request() const { return state_->request; }
 const sql::Environment& Scope::environment() const { return state_->environment; }
@@ -206,7 +206,7 @@ void Scope::SuggestLocation(const std::string& location) {
 }
 
 std::shared_ptr<const engine::StoredRows> Scope::Store(const std::string& engine_sql, Schema schema) {
-  return engine::Connection(services().database, context().cancel).Store(engine_sql, std::move(schema));
+  return engine::Connection(services().database, context()).Store(engine_sql, std::move(schema));
 }
 
 std::unique_ptr<engine::BatchSource> Scope::Read(const Rows& rows) {
@@ -225,11 +225,11 @@ std::unique_ptr<engine::BatchSource> Scope::Stream(const std::string& engine_sql
 }
 
 std::vector<std::vector<Value>> Scope::Fetch(const std::string& engine_sql, const std::vector<Type>& types) {
-  return engine::Connection(services().database, context().cancel).Fetch(engine_sql, types);
+  return engine::Connection(services().database, context()).Fetch(engine_sql, types);
 }
 
 std::string Scope::Scannable(const Schema& schema, engine::ScannedSource::Opener open) {
-  return state_->scanned.emplace_back(TypesOf(schema), std::move(open)).sql();
+  return state_->scanned.emplace_back(context(), TypesOf(schema), std::move(open)).sql();
 }
 
 int64_t Scope::FetchCount(const std::string& rows) {

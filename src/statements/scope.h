@@ -30,7 +30,7 @@ class Scope {
 
   Services& services() const;
   // The services' store, stopping when this scope's work is cancelled.
-  transfer::ObjectStore store() const;
+  stores::ObjectStore store() const;
   // Its location is the request's, or else that of the first dataset or connection used.
   const Context& context() const;
   const Request& request() const;

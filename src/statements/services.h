@@ -11,7 +11,7 @@ class Database;
 namespace nq::catalog {
 class Catalog;
 }
-namespace nq::transfer {
+namespace nq::stores {
 class ObjectStore;
 }
 
@@ -35,7 +35,7 @@ struct Services {
   Settings settings;
   engine::Database& database;
   catalog::Catalog& catalog;
-  transfer::ObjectStore& store;
+  stores::ObjectStore& store;
   std::shared_ptr<Sessions> sessions = NewSessions();
 };
 

@@ -10,6 +10,7 @@
 #include "statements/services.h"
 
 #include <fmt/format.h>
+#include "platform/chance.h"
 
 namespace nq::statements {
 namespace {

@@ -224,8 +224,9 @@ void CheckDefault(Scope& scope, const Field& field) {
     }
     sql::AnalyzeExpression(*expr, scope.StoredEnvironment(scope.context().project), field.type());
   } catch (Error& error) {
-    error.message = fmt::format("Invalid default value for column {}: {}", field.name,
-                                error.message.substr(0, error.message.rfind(" at [")));
+    error.message =
+        fmt::format("Invalid default value for column {}: {}", field.name, error.MessageWithoutPosition());
+    error.position.reset();
     throw;
   }
 }

@@ -4,6 +4,7 @@
 
 #include "base/json_fields.h"
 #include "base/text.h"
+#include "platform/chance.h"
 #include "statements/row_policies.h"
 
 namespace nq::statements {

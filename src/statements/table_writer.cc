@@ -193,7 +193,7 @@ Written WriteRows(Scope& scope, catalog::Transaction& transaction, const Destina
 
 Written WriteRows(Scope& scope, catalog::Transaction& transaction, const Destination& destination,
                   const std::vector<engine::BatchSource*>& parts) {
-  const engine::ScannedSource scanned(parts);
+  const engine::ScannedSource scanned(scope.context(), parts);
   const auto order = parts.size() > 1 ? engine::RowOrder::kBySource : engine::RowOrder::kByEngine;
   return WriteRows(scope, transaction, destination, {parts.front()->schema(), "FROM " + scanned.sql(), order},
                    Writer::kLoad);

@@ -11,7 +11,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
-#include "base/thread_cancel.h"
+#include "base/thread_context.h"
 #include "types/text_form.h"
 
 namespace nq {
@@ -101,7 +101,7 @@ class Normalizer final : public nlohmann::json_sax<nlohmann::json> {
 
   // Where the next value is to be appended.
   std::string& Slot() {
-    ThreadCancel::Check();
+    ThreadContext::CheckCancelled();
     Container& top = open_.back();
     if (!top.members.empty()) return top.members.back().second;
     if (!top.items.empty()) top.items += ',';

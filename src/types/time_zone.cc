@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "platform/system.h"
 #include "types/civil.h"
 #include "types/digits.h"
 
@@ -23,9 +24,8 @@ namespace {
 
 // The zone files that come with the program give the same answers on every machine.
 // Set before main, while there is only one thread.
-[[maybe_unused]] const int kZoneFolderSet =
-    setenv("TZDIR", std::filesystem::read_symlink("/proc/self/exe").replace_filename("zoneinfo").c_str(),
-           /*replace=*/1);
+[[maybe_unused]] const int kZoneFolderSet = setenv("TZDIR", (ProgramFolder() / "zoneinfo").c_str(),
+                                                   /*replace=*/1);
 
 constexpr absl::CivilSecond kEpoch(1970);
 

@@ -11,9 +11,9 @@
 #include "base/text.h"
 #include "cli/seeds/csv.h"
 #include "cli/seeds/json_lines.h"
+#include "formats/file_source.h"
 #include "sql/parser/legacy/legacy.h"
 #include "sql/parser/statement.h"
-#include "transfer/formats/readers/file_source.h"
 #include "types/text_form.h"
 
 namespace nq::fuzz {
@@ -49,10 +49,9 @@ void Sql(std::string_view text) {
 void Load(std::string_view bytes, const char* configuration) {
   const auto file = std::make_shared<TempFile>();
   file->Append(bytes);
-  const auto options = transfer::ReadOptions::FromJson(Json::parse(configuration));
+  const auto options = formats::ReadOptions::FromJson(Json::parse(configuration));
   Accepts([&] {
-    transfer::FileSource source(transfer::InputFiles::Uploaded(file), options,
-                                std::make_shared<CancelToken>());
+    formats::FileSource source(formats::InputFiles::Uploaded(file), options, std::make_shared<CancelToken>());
     while (source.Next()) {
     }
   });

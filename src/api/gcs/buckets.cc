@@ -30,7 +30,7 @@ Json Settings(const Request& request, const Json& current, const Json& body) {
   return ApplyProperties(request, catalog::Properties(current), body, kSettable).json();
 }
 
-Json ResourceOf(const Request& request, const Backend& backend, const transfer::BucketInfo& bucket) {
+Json ResourceOf(const Request& request, const Backend& backend, const connectors::BucketInfo& bucket) {
   Json resource = {
       {"kind", "storage#bucket"},
       {"id", bucket.name},
@@ -53,13 +53,13 @@ Response Get(const Request& request, Backend& backend) {
 }
 
 Response List(const Request& request, Backend& backend) {
-  std::vector<transfer::BucketInfo> buckets = BucketsOf(backend).ListBuckets();
+  std::vector<connectors::BucketInfo> buckets = BucketsOf(backend).ListBuckets();
   const std::string prefix = request.Query("prefix").value_or("");
   std::erase_if(buckets,
-                [&](const transfer::BucketInfo& bucket) { return !bucket.name.starts_with(prefix); });
+                [&](const connectors::BucketInfo& bucket) { return !bucket.name.starts_with(prefix); });
   std::vector<std::string> names;
   names.reserve(buckets.size());
-  for (const transfer::BucketInfo& bucket : buckets) names.push_back(bucket.name);
+  for (const connectors::BucketInfo& bucket : buckets) names.push_back(bucket.name);
   Json reply = {{"kind", "storage#buckets"}};
   AddPage(
       request, names, [&](size_t index) { return ResourceOf(request, backend, buckets[index]); }, "items",

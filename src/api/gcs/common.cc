@@ -4,15 +4,17 @@
 
 #include "base/json_fields.h"
 #include "catalog/catalog.h"
+#include "connectors/local/local_store.h"
 #include "statements/services.h"
-#include "transfer/stores/object_store.h"
 
 namespace nq::api::gcs {
 
-const transfer::Buckets& BucketsOf(const Backend& backend) { return backend.services.store.buckets(); }
+const connectors::Buckets& BucketsOf(const Backend& backend) {
+  return connectors::LocalBuckets(backend.services.store);
+}
 
-transfer::BucketInfo GetBucket(const Backend& backend, const std::string& bucket) {
-  std::optional<transfer::BucketInfo> found = BucketsOf(backend).FindBucket(bucket);
+connectors::BucketInfo GetBucket(const Backend& backend, const std::string& bucket) {
+  std::optional<connectors::BucketInfo> found = BucketsOf(backend).FindBucket(bucket);
   if (!found) throw Error(Reason::kNotFound, "The specified bucket does not exist.");
   return std::move(*found);
 }

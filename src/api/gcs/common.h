@@ -6,7 +6,7 @@
 
 #include "api/router.h"
 #include "catalog/resources.h"
-#include "transfer/stores/buckets.h"
+#include "connectors/local/buckets.h"
 
 // What the handlers of Cloud Storage's JSON API share. The bytes are files under the GCS root; what clients
 // set beside them, such as a content type or labels, is kept in documents of the catalog.
@@ -15,9 +15,9 @@ namespace nq::api::gcs {
 inline const std::string kBucketsPath = "/storage/v1/b";
 inline const std::string kBucketPath = kBucketsPath + "/{bucket}";
 
-const transfer::Buckets& BucketsOf(const Backend& backend);
+const connectors::Buckets& BucketsOf(const Backend& backend);
 // Throws notFound.
-transfer::BucketInfo GetBucket(const Backend& backend, const std::string& bucket);
+connectors::BucketInfo GetBucket(const Backend& backend, const std::string& bucket);
 
 // An empty object if there is no such document.
 Json ReadNotes(const Backend& backend, const std::string& key);

@@ -29,7 +29,7 @@ std::string NotesKey(const ObjectName& name) {
 }
 
 // Returns {"md5Hash": ..., "crc32c": ...}, and gives each piece to `receive`.
-Json Checksums(const std::vector<std::shared_ptr<transfer::ObjectReader>>& parts,
+Json Checksums(const std::vector<std::shared_ptr<stores::ObjectReader>>& parts,
                const std::function<void(std::string_view)>& receive) {
   const std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> md5(EVP_MD_CTX_new(), EVP_MD_CTX_free);
   EVP_DigestInit(md5.get(), EVP_md5());
@@ -49,7 +49,7 @@ Json Checksums(const std::vector<std::shared_ptr<transfer::ObjectReader>>& parts
 }
 
 // For files that were written past this API. Thread-safe.
-Json MeasuredChecksums(const Object& object, const transfer::ObjectInfo& file) {
+Json MeasuredChecksums(const Object& object, const stores::ObjectInfo& file) {
   constexpr size_t kRemembered = 10'000;
   static std::mutex mutex;
   static std::map<std::string, Json> known;
@@ -79,7 +79,7 @@ Json ApplySettings(const Request& request, const Json& current, const Json& body
 
 }  // namespace
 
-Object::Object(const Backend& backend, ObjectName name, transfer::ObjectInfo file)
+Object::Object(const Backend& backend, ObjectName name, stores::ObjectInfo file)
     : backend_(&backend), name_(std::move(name)), file_(std::move(file)) {
   Json notes = ReadNotes(backend, NotesKey(name_));
   if (FindInt(notes, "generation") == generation() && FindInt(notes, "size") == file_.size) {
@@ -89,7 +89,7 @@ Object::Object(const Backend& backend, ObjectName name, transfer::ObjectInfo fil
 
 std::optional<Object> Object::Find(const Backend& backend, const ObjectName& name) {
   GetBucket(backend, name.bucket);
-  std::optional<transfer::ObjectInfo> file = BucketsOf(backend).Stat(name.bucket, name.name);
+  std::optional<stores::ObjectInfo> file = BucketsOf(backend).Stat(name.bucket, name.name);
   if (!file) return std::nullopt;
   return Object(backend, name, std::move(*file));
 }
@@ -105,7 +105,7 @@ Object Object::Get(const Request& request, const Backend& backend, const ObjectN
 }
 
 Object Object::Write(const Request& request, Backend& backend, const ObjectName& name, const Json& resource,
-                     const std::vector<std::shared_ptr<transfer::ObjectReader>>& parts) {
+                     const std::vector<std::shared_ptr<stores::ObjectReader>>& parts) {
   GetBucket(backend, name.bucket);
   if (name.name.empty() || name.name.size() > limits::kIdBytes || !IsValidUtf8(name.name) ||
       name.name.find_first_of("\r\n") != std::string::npos) {
@@ -113,7 +113,7 @@ Object Object::Write(const Request& request, Backend& backend, const ObjectName&
         fmt::format("An object's name must be 1 to {} bytes of UTF-8 with no line break", limits::kIdBytes));
   }
   const Json settings = ApplySettings(request, Json::object(), resource);
-  const auto writer = BucketsOf(backend).Write(name.bucket, name.name, transfer::IfExists::kReplace);
+  const auto writer = BucketsOf(backend).Write(name.bucket, name.name, stores::IfExists::kReplace);
   const Json checksums = Checksums(parts, [&](std::string_view piece) { writer->Append(piece); });
   for (const auto& [key, found] : checksums.items()) {
     if (const std::optional<std::string> stated = FindString(resource, key);
@@ -163,7 +163,7 @@ void Object::CheckPreconditions(const Request& request, const std::string& subje
   CheckCondition(request, "if" + subject + "Metageneration", metageneration());
 }
 
-std::shared_ptr<transfer::ObjectReader> Object::Open() const {
+std::shared_ptr<stores::ObjectReader> Object::Open() const {
   return BucketsOf(*backend_).Open(name_.bucket, name_.name);
 }
 

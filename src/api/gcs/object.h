@@ -23,18 +23,18 @@ class Object {
   // Throws notFound, also if the request's `generation_parameter` names another generation.
   static Object Get(const Request& request, const Backend& backend, const ObjectName& name,
                     const std::string& generation_parameter = "generation");
-  Object(const Backend& backend, ObjectName name, transfer::ObjectInfo file);
+  Object(const Backend& backend, ObjectName name, stores::ObjectInfo file);
 
   // Replaces or creates an object with the parts' bytes and the resource's settings. Throws if the request's
   // preconditions do not hold, or if the resource states another checksum.
   static Object Write(const Request& request, Backend& backend, const ObjectName& name, const Json& resource,
-                      const std::vector<std::shared_ptr<transfer::ObjectReader>>& parts);
+                      const std::vector<std::shared_ptr<stores::ObjectReader>>& parts);
   static Object Update(const Request& request, Backend& backend, const ObjectName& name, const Json& changes);
   static void Delete(const Request& request, Backend& backend, const ObjectName& name);
 
   // Holds the object to if<subject>GenerationMatch and its kin; the subject is empty or "Source".
   void CheckPreconditions(const Request& request, const std::string& subject = "") const;
-  std::shared_ptr<transfer::ObjectReader> Open() const;
+  std::shared_ptr<stores::ObjectReader> Open() const;
   int64_t generation() const { return file_.modified_micros; }
   // What clients set: contentType, metadata, ...
   Json Settings() const;
@@ -46,7 +46,7 @@ class Object {
 
   const Backend* backend_;
   ObjectName name_;
-  transfer::ObjectInfo file_;
+  stores::ObjectInfo file_;
   catalog::Properties notes_;
 };
 

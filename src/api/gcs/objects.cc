@@ -42,7 +42,7 @@ std::optional<ByteRange> RangeOf(const std::string& header, int64_t size) {
 
 Response Download(const Request& request, const Object& object) {
   const Json resource = object.Resource(request);
-  const std::shared_ptr<transfer::ObjectReader> bytes = object.Open();
+  const std::shared_ptr<stores::ObjectReader> bytes = object.Open();
   const auto text = [&](std::string_view key) { return FindString(resource, key).value_or(""); };
   Response response{.content_type = text("contentType")};
   response.headers = {
@@ -106,7 +106,7 @@ Response List(const Request& request, Backend& backend) {
       std::clamp<int64_t>(request.QueryCount("maxResults").value_or(kPageEntries), 1, kPageEntries);
 
   Json reply = {{"kind", "storage#objects"}};
-  for (const transfer::ObjectInfo& file : BucketsOf(backend).List(bucket, prefix)) {
+  for (const stores::ObjectInfo& file : BucketsOf(backend).List(bucket, prefix)) {
     const std::string name = file.uri.substr(fmt::formatted_size("gs://{}/", bucket));
     const size_t cut = delimiter.empty() ? std::string::npos : name.find(delimiter, prefix.size());
     const std::string entry = cut == std::string::npos ? name : name.substr(0, cut + delimiter.size());
@@ -138,7 +138,7 @@ Response Insert(const Upload& upload, Backend& backend) {
   const ObjectName name{request.Path("bucket"),
                         request.Query("name").value_or(FindString(resource, "name").value_or(""))};
   return JsonResponse(
-      Object::Write(request, backend, name, resource, {transfer::ReaderOf(upload.data)}).Resource(request));
+      Object::Write(request, backend, name, resource, {stores::ReaderOf(upload.data)}).Resource(request));
 }
 
 Json Copied(const Request& request, Backend& backend) {
@@ -172,7 +172,7 @@ Response Compose(const Request& request, Backend& backend) {
   }
   if (FindBool(body, "deleteSourceObjects").value_or(false))
     throw Unsupported("The option deleteSourceObjects");
-  std::vector<std::shared_ptr<transfer::ObjectReader>> parts;
+  std::vector<std::shared_ptr<stores::ObjectReader>> parts;
   for (const Json& source : sources) {
     Request conditions;
     if (const auto generation = FindInt(source, "generation"))

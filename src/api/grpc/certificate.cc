@@ -8,8 +8,8 @@
 #include <climits>
 #include <memory>
 
-#include "base/clock.h"
 #include "base/error.h"
+#include "platform/clock.h"
 
 namespace nq::api {
 namespace {

@@ -16,9 +16,9 @@
 namespace nq::api {
 namespace {
 
+using formats::WireFormat;
 using statements::Positions;
 using statements::ReadSession;
-using transfer::WireFormat;
 
 WireFormat::Codec CodecOf(const v1::ArrowSerializationOptions& options) {
   if (!v1::ArrowSerializationOptions::CompressionCodec_IsValid(options.buffer_compression()))
@@ -85,7 +85,7 @@ statements::ReadRequest RequestOf(const v1::ReadSession& session) {
 }
 
 // Into a ReadSession or a ReadRowsResponse.
-void SetSchema(const transfer::RowSerializer& serializer, auto& message) {
+void SetSchema(const formats::RowSerializer& serializer, auto& message) {
   if (serializer.format().avro) {
     message.mutable_avro_schema()->set_schema(serializer.schema_text());
   } else {
@@ -93,7 +93,7 @@ void SetSchema(const transfer::RowSerializer& serializer, auto& message) {
   }
 }
 
-void SetRows(const WireFormat& format, transfer::SerializedRows rows, v1::ReadRowsResponse& response) {
+void SetRows(const WireFormat& format, formats::SerializedRows rows, v1::ReadRowsResponse& response) {
   response.set_row_count(rows.rows);
   if (format.lz4_responses) response.set_uncompressed_byte_size(rows.uncompressed_bytes);
   if (format.avro) {
@@ -141,10 +141,10 @@ class ReadService final : public v1::BigQueryRead::Service {
                                 : Find(request->read_stream());
       if (request->offset() < 0) throw Invalid("The offset cannot be negative.");
       if (!stream.session) return;
-      const transfer::RowSerializer& serializer = stream.session->serializer();
+      const formats::RowSerializer& serializer = stream.session->serializer();
       const auto length = static_cast<double>(stream.positions.end - stream.positions.begin);
       int64_t next = request->offset();
-      stream.session->Read(stream.positions, next, context.cancel, [&](transfer::SerializedRows rows) {
+      stream.session->Read(stream.positions, next, context.cancel, [&](formats::SerializedRows rows) {
         v1::ReadRowsResponse response;
         if (next == request->offset()) SetSchema(serializer, response);
         auto& progress = *response.mutable_stats()->mutable_progress();
@@ -210,7 +210,7 @@ class ReadService final : public v1::BigQueryRead::Service {
   Stream OfJob(Context context, const v1::ReadRowsRequest& request) const {
     const std::vector<std::string> parts = Split(request.read_stream(), '/');
     if (parts.size() != 8 || parts[0] != "projects" || parts[2] != "locations" || parts[4] != "jobs") {
-      throw statements::StorageError(statements::StorageError::Code::kInvalidName, "Invalid stream name.",
+      throw statements::StorageError(statements::StorageError::Kind::kInvalidName, "Invalid stream name.",
                                      request.read_stream());
     }
     context.project = parts[1];
@@ -238,7 +238,7 @@ class ReadService final : public v1::BigQueryRead::Service {
                     {ParseInt64(ends[0]).value_or(-1), ParseInt64(ends[1]).value_or(-1)}};
       if (stream.session->Holds(stream.positions)) return stream;
     }
-    throw statements::StorageError(statements::StorageError::Code::kInvalidName, "Invalid stream name.",
+    throw statements::StorageError(statements::StorageError::Kind::kInvalidName, "Invalid stream name.",
                                    name);
   }
 

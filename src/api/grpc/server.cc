@@ -4,7 +4,7 @@
 
 #include "api/grpc/calls.h"
 #include "api/grpc/certificate.h"
-#include "api/grpc/module.h"
+#include "api/grpc_module.h"
 #include "api/guard.h"
 #include "api/router.h"
 #include "base/json_fields.h"
@@ -14,33 +14,33 @@
 namespace nq::api {
 namespace {
 
-using Code = statements::StorageError::Code;
+using Kind = statements::StorageError::Kind;
 
 constexpr int kOpenCalls = 1'024;  // each has a thread
 
-std::pair<grpc::StatusCode, v1::StorageError::StorageErrorCode> CodesOf(Code code) {
-  switch (code) {
-    case Code::kSessionExpired:
+std::pair<grpc::StatusCode, v1::StorageError::StorageErrorCode> CodesOf(Kind kind) {
+  switch (kind) {
+    case Kind::kSessionExpired:
       return {grpc::FAILED_PRECONDITION, {}};
-    case Code::kInvalidName:
+    case Kind::kInvalidName:
       break;
-    case Code::kTableNotFound:
+    case Kind::kTableNotFound:
       return {grpc::NOT_FOUND, v1::StorageError::TABLE_NOT_FOUND};
-    case Code::kStreamNotFound:
+    case Kind::kStreamNotFound:
       return {grpc::NOT_FOUND, v1::StorageError::STREAM_NOT_FOUND};
-    case Code::kAlreadyCommitted:
+    case Kind::kAlreadyCommitted:
       return {grpc::INVALID_ARGUMENT, v1::StorageError::STREAM_ALREADY_COMMITTED};
-    case Code::kInvalidStreamType:
+    case Kind::kInvalidStreamType:
       return {grpc::INVALID_ARGUMENT, v1::StorageError::INVALID_STREAM_TYPE};
-    case Code::kInvalidStreamState:
+    case Kind::kInvalidStreamState:
       return {grpc::INVALID_ARGUMENT, v1::StorageError::INVALID_STREAM_STATE};
-    case Code::kStreamFinalized:
+    case Kind::kStreamFinalized:
       return {grpc::INVALID_ARGUMENT, v1::StorageError::STREAM_FINALIZED};
-    case Code::kExtraFields:
+    case Kind::kExtraFields:
       return {grpc::INVALID_ARGUMENT, v1::StorageError::SCHEMA_MISMATCH_EXTRA_FIELDS};
-    case Code::kOffsetExists:
+    case Kind::kOffsetExists:
       return {grpc::ALREADY_EXISTS, v1::StorageError::OFFSET_ALREADY_EXISTS};
-    case Code::kOffsetOutOfRange:
+    case Kind::kOffsetOutOfRange:
       return {grpc::OUT_OF_RANGE, v1::StorageError::OFFSET_OUT_OF_RANGE};
   }
   return {grpc::INVALID_ARGUMENT, {}};
@@ -135,7 +135,7 @@ google::rpc::Status CurrentStatus() {
   try {
     throw;
   } catch (const statements::StorageError& error) {
-    const auto [code, detail] = CodesOf(error.code);
+    const auto [code, detail] = CodesOf(error.kind);
     status.set_code(code);
     status.set_message(
         MessageText(error.entity.empty() ? error.message : error.message + " Entity: " + error.entity));
@@ -152,7 +152,7 @@ google::rpc::Status CurrentStatus() {
 
 v1::StorageError ToProto(const statements::StorageError& error) {
   v1::StorageError proto;
-  proto.set_code(CodesOf(error.code).second);
+  proto.set_code(CodesOf(error.kind).second);
   proto.set_entity(MessageText(error.entity));
   proto.set_error_message(MessageText(error.message));
   return proto;

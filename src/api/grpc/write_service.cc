@@ -6,9 +6,9 @@
 #include "api/grpc/calls.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "formats/storage_api/appended_rows.h"
 #include "statements/load.h"
 #include "statements/storage_api/write_streams.h"
-#include "transfer/storage_api/appended_rows.h"
 
 namespace nq::api {
 namespace {
@@ -76,7 +76,7 @@ class Appender {
     context_.project = name_.table.project;
     context_.start_micros = NowMicros();
     const std::vector<std::string_view> messages = MessagesOf(request);
-    std::unique_ptr<transfer::AppendedRows> rows;
+    std::unique_ptr<formats::AppendedRows> rows;
     try {
       const int64_t offset = streams_.Append(
           context_, name_, OffsetOf(request),
@@ -133,7 +133,7 @@ class Appender {
   }
 
   // Tells the writer if the table's schema has changed since its last request.
-  const transfer::RowDecoder& DecoderFor(const catalog::Table& table, v1::AppendRowsResponse& response) {
+  const formats::RowDecoder& DecoderFor(const catalog::Table& table, v1::AppendRowsResponse& response) {
     v1::TableSchema schema;
     AddFields(table.schema, schema);
     std::string serialized = schema.SerializeAsString();
@@ -145,14 +145,14 @@ class Appender {
     try {
       if (!decoder_)
         decoder_ =
-            (is_arrow_ ? transfer::ArrowRowDecoder : transfer::ProtoRowDecoder)(writer_schema_, table.schema);
-    } catch (const transfer::ExtraFields& error) {
-      throw StorageError(StorageError::Code::kExtraFields, error.message, name_.text);
+            (is_arrow_ ? formats::ArrowRowDecoder : formats::ProtoRowDecoder)(writer_schema_, table.schema);
+    } catch (const formats::ExtraFields& error) {
+      throw StorageError(StorageError::Kind::kExtraFields, error.message, name_.text);
     }
     return *decoder_;
   }
 
-  static void AddRowErrors(const transfer::AppendedRows& rows, v1::AppendRowsResponse& response) {
+  static void AddRowErrors(const formats::AppendedRows& rows, v1::AppendRowsResponse& response) {
     for (const auto& [index, message] : rows.faults()) {
       v1::RowError& error = *response.add_row_errors();
       error.set_index(index);
@@ -169,7 +169,7 @@ class Appender {
   v1::AppendRowsRequest::MissingValueInterpretation missing_values_ = v1::AppendRowsRequest::NULL_VALUE;
   std::map<catalog::TableName, std::string> table_schemas_;
   catalog::TableName decoded_table_;
-  std::unique_ptr<transfer::RowDecoder> decoder_;
+  std::unique_ptr<formats::RowDecoder> decoder_;
 };
 
 class WriteService final : public v1::BigQueryWrite::Service {

@@ -8,7 +8,7 @@
 
 #include "base/json_fields.h"
 #include "base/text.h"
-#include "transfer/postgres/address.h"
+#include "connectors/postgres/address.h"
 
 namespace nq::api {
 namespace {
@@ -162,7 +162,7 @@ void ValidateConnection(const catalog::Connection& connection) {
   is_cloud_sql ? ValidateCloudSql(connection) : ValidateAlloyDb(connection);
   const std::string address = connection.field(kHostPort);
   // The value is not repeated, as it may be a URL with a password in it.
-  if (!address.empty() && !transfer::HostPort::Parse(address)) {
+  if (!address.empty() && !connectors::HostPort::Parse(address)) {
     throw Invalid(fmt::format("Invalid {}. It must be HOST:PORT.", kHostPort));
   }
 }

@@ -11,6 +11,7 @@
 #include "base/json_fields.h"
 #include "base/text.h"
 #include "catalog/catalog.h"
+#include "platform/chance.h"
 #include "statements/iam.h"
 #include "statements/services.h"
 

@@ -8,7 +8,7 @@ namespace nq::api::insert_all_routes {
 namespace {
 
 Response InsertAll(const Request& request, Backend& backend, statements::RecentInsertIds& recent) {
-  const transfer::InsertRequest rows(request.TextBody());
+  const formats::InsertRequest rows(request.TextBody());
   const Context context = request.NewContext();
   statements::Scope scope(backend.services, context);
   Json reply = {{"kind", "bigquery#tableDataInsertAllResponse"}};

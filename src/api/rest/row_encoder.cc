@@ -6,14 +6,14 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "transfer/formats/byte_scan.h"
-#include "transfer/formats/column_view.h"
+#include "formats/bytes/byte_scan.h"
+#include "formats/cells/column_view.h"
 #include "types/json_text.h"
 
 namespace nq::api {
 namespace {
 
-using transfer::ColumnView;
+using formats::ColumnView;
 
 std::vector<Selection> SelectAll(const Schema& schema) {
   std::vector<Selection> all;
@@ -50,7 +50,7 @@ char* PadFraction(int64_t micros, char* end) {
 
 class RowEncoder {
  public:
-  RowEncoder(transfer::RowBuffer& out, TimestampFormat timestamps) : out_(out), timestamps_(timestamps) {}
+  RowEncoder(formats::RowBuffer& out, TimestampFormat timestamps) : out_(out), timestamps_(timestamps) {}
 
   void AppendRecord(const std::vector<ColumnView>& columns, const std::vector<Selection>& selected,
                     size_t row) {
@@ -84,7 +84,7 @@ class RowEncoder {
   void AppendValue(const ColumnView& column, const Selection& selection, size_t row) {
     if (column.values.IsNull(row)) {
       out_.Append("null");
-    } else if (transfer::HasShortText(column.kind) || column.kind == TypeKind::kRange) {
+    } else if (formats::HasShortText(column.kind) || column.kind == TypeKind::kRange) {
       char* next = out_.Reserve(2 * kMaxScalarText);
       *next++ = '"';
       next = column.kind == TypeKind::kRange ? WriteRange(column, row, next)
@@ -96,13 +96,13 @@ class RowEncoder {
     } else if (column.kind == TypeKind::kString) {
       AppendString(column.values.Get<std::string_view>(row));
     } else {
-      AppendString(transfer::FileText(column, row));
+      AppendString(formats::FileText(column, row));
     }
   }
 
   void AppendString(std::string_view text) {
     char* next = out_.Reserve(text.size() + 2);
-    const bool escaped = transfer::CopyAndFind(text, next + 1, [](transfer::ByteVector bytes) {
+    const bool escaped = formats::CopyAndFind(text, next + 1, [](formats::ByteVector bytes) {
       return (bytes < ' ') | (bytes == '"') | (bytes == '\\');
     });
     if (!escaped) {
@@ -118,7 +118,7 @@ class RowEncoder {
   char* WriteScalar(TypeKind kind, const engine::VectorReader& values, size_t row, char* out) const {
     if (kind == TypeKind::kFloat64) return WriteFloat(values.Get<double>(row), out);
     if (kind < TypeKind::kTime || kind > TypeKind::kTimestamp)
-      return transfer::WriteShortText(kind, values, row, out);
+      return formats::WriteShortText(kind, values, row, out);
     const auto micros = values.Get<int64_t>(row);
     if (kind == TypeKind::kTime) return PadFraction(micros, WriteTime(micros, out));
     if (kind == TypeKind::kDatetime) return PadFraction(micros, WriteDatetime(micros, 'T', out));
@@ -139,7 +139,7 @@ class RowEncoder {
     return out + 1;
   }
 
-  transfer::RowBuffer& out_;
+  formats::RowBuffer& out_;
   TimestampFormat timestamps_;
   std::string quoted_;
 };
@@ -162,12 +162,12 @@ Schema SelectedSchema(const Schema& schema, const std::vector<Selection>& select
   return kept;
 }
 
-transfer::RowBuffer EncodeRows(const engine::Batch& batch, const Schema& schema,
-                               const std::vector<Selection>& selected, TimestampFormat timestamps) {
+formats::RowBuffer EncodeRows(const engine::Batch& batch, const Schema& schema,
+                              const std::vector<Selection>& selected, TimestampFormat timestamps) {
   constexpr size_t kTypicalCellBytes = 24;
   const size_t rows = batch.rows();
-  transfer::RowBuffer out(rows * selected.size() * kTypicalCellBytes + 2 * kMaxScalarText);
-  const std::vector<ColumnView> columns = transfer::ViewColumns(batch, schema);
+  formats::RowBuffer out(rows * selected.size() * kTypicalCellBytes + 2 * kMaxScalarText);
+  const std::vector<ColumnView> columns = formats::ViewColumns(batch, schema);
   RowEncoder encoder(out, timestamps);
   for (size_t row = 0; row < rows; ++row) {
     out.Append(',');

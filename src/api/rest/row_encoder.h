@@ -5,7 +5,7 @@
 
 #include "api/rest/row_page.h"
 #include "engine/batch.h"
-#include "transfer/formats/row_buffer.h"
+#include "formats/bytes/row_buffer.h"
 
 namespace nq::api {
 
@@ -21,7 +21,7 @@ struct Selection {
 Schema SelectedSchema(const Schema& schema, const std::vector<Selection>& selected);
 
 // Each row as ,{"f":[{"v":...},...]} with its leading comma.
-transfer::RowBuffer EncodeRows(const engine::Batch& batch, const Schema& schema,
-                               const std::vector<Selection>& selected, TimestampFormat timestamps);
+formats::RowBuffer EncodeRows(const engine::Batch& batch, const Schema& schema,
+                              const std::vector<Selection>& selected, TimestampFormat timestamps);
 
 }  // namespace nq::api

@@ -26,18 +26,18 @@ TimestampFormat TimestampFormatFrom(bool use_int64, const std::string& name) {
   return use_int64 ? TimestampFormat::kMicros : TimestampFormat::kSeconds;
 }
 
-std::optional<transfer::WireFormat> ArrowFormatFrom(const Json& body) {
-  using Codec = transfer::WireFormat::Codec;
+std::optional<formats::WireFormat> ArrowFormatFrom(const Json& body) {
+  using Codec = formats::WireFormat::Codec;
   const std::string format = FindString(body, "queryResultsFormat").value_or("STRUCT_ENCODING");
   if (format == "STRUCT_ENCODING" || format == "QUERY_RESULTS_FORMAT_UNSPECIFIED") return std::nullopt;
   if (format != "ARROW") throw Invalid(fmt::format("Invalid value for queryResultsFormat: '{}'", format));
   const std::string codec = FindString(ObjectOrEmpty(body, "arrowSerializationOptions"), "bufferCompression")
                                 .value_or("COMPRESSION_UNSPECIFIED");
-  if (codec == "LZ4_FRAME") return transfer::WireFormat{.arrow_buffers = Codec::kLz4Frame};
-  if (codec == "ZSTD") return transfer::WireFormat{.arrow_buffers = Codec::kZstd};
+  if (codec == "LZ4_FRAME") return formats::WireFormat{.arrow_buffers = Codec::kLz4Frame};
+  if (codec == "ZSTD") return formats::WireFormat{.arrow_buffers = Codec::kZstd};
   if (codec != "COMPRESSION_UNSPECIFIED")
     throw Invalid(fmt::format("Invalid value for bufferCompression: '{}'", codec));
-  return transfer::WireFormat{};
+  return formats::WireFormat{};
 }
 
 // Collects encoded rows after the start of a reply, until the page is full.
@@ -48,7 +48,7 @@ class Page {
   bool full() const { return full_; }
   int64_t rows() const { return rows_; }
 
-  void Add(const transfer::RowBuffer& encoded) {
+  void Add(const formats::RowBuffer& encoded) {
     if (full_) return;
     size_t count = encoded.rows();
     const size_t at_least = rows_ == 0 ? 1 : 0;
@@ -73,7 +73,7 @@ int64_t AppendRows(engine::BatchSource& source, const std::vector<Selection>& se
   if (!first) return 0;
   // The first is encoded here, as most results have no second.
   page.Add(EncodeRows(*first, schema, selected, timestamps));
-  OrderedPipeline<transfer::RowBuffer> encoders;
+  OrderedPipeline<formats::RowBuffer> encoders;
   while (!page.full()) {
     auto batch = source.Next();
     if (!batch) break;
@@ -134,9 +134,9 @@ Response ArrowResponse(statements::Services& services, const Context& context,
   statements::Scope scope(services, context);
   const statements::TablePage read =
       ReadTable(scope, table, 0, std::min<int64_t>(page.max_rows.value_or(INT64_MAX), limits::kPageRows));
-  const transfer::RowSerializer serializer(read.rows->schema(), *page.arrow);
+  const formats::RowSerializer serializer(read.rows->schema(), *page.arrow);
   // Half of a page, as base64 is larger.
-  const transfer::SerializedRows first = serializer.FirstArrowBatch(*read.rows, limits::kPageBytes / 2);
+  const formats::SerializedRows first = serializer.FirstArrowBatch(*read.rows, limits::kPageBytes / 2);
   reply.erase("schema");
   reply["totalRows"] = std::to_string(read.total_rows);
   reply["arrowSchema"]["serializedSchema"] = Base64Encode(serializer.schema_text());

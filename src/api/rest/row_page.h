@@ -6,8 +6,8 @@
 
 #include "api/http.h"
 #include "catalog/names.h"
+#include "formats/storage_api/row_serializer.h"
 #include "statements/services.h"
-#include "transfer/storage_api/row_serializer.h"
 
 namespace nq::api {
 
@@ -21,8 +21,8 @@ struct PageRequest {
   int64_t first = 0;
   std::optional<int64_t> max_rows;
   TimestampFormat timestamps = TimestampFormat::kSeconds;
-  std::string selected_fields;                // "a,b.c"; empty for all
-  std::optional<transfer::WireFormat> arrow;  // if jobs.query asks for ARROW
+  std::string selected_fields;               // "a,b.c"; empty for all
+  std::optional<formats::WireFormat> arrow;  // if jobs.query asks for ARROW
 };
 
 // `reply`, with the table's totalRows, a page of its rows and, if more follow, a pageToken.

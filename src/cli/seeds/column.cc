@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/seeds/dates.h"
-#include "transfer/formats/readers/cell_parser.h"
+#include "formats/cells/cell_parser.h"
 
 namespace nq::cli {
 namespace {
@@ -36,7 +36,7 @@ void SeedColumn::Example::Keep(std::string_view text, int64_t at) {
 }
 
 void SeedColumn::See(std::string_view value, int64_t line) {
-  if (value.empty() || transfer::LooksLikeNull(value)) return;
+  if (value.empty() || formats::LooksLikeNull(value)) return;
   if (EqualsIgnoreCase(value, "true") || EqualsIgnoreCase(value, "false")) {
     families_ |= kBool;
   } else if (IsNonFinite(value)) {
@@ -143,7 +143,7 @@ std::string SeedColumn::Respell(std::string_view value) const {
   const bool is_number = Type(kind_).is_number();
   const bool has_null_words =
       is_number || IsCivil(kind_) || kind_ == TypeKind::kBool || kind_ == TypeKind::kTime;
-  if (has_null_words && transfer::LooksLikeNull(value)) return "";
+  if (has_null_words && formats::LooksLikeNull(value)) return "";
   if (is_number) return PlainNumber(value, decimal_mark_).value_or(std::string(value));
   if (kind_ == TypeKind::kTime) return PlainTime(value).value_or(std::string(value));
   const std::optional<WrittenDate> date = IsCivil(kind_) ? WrittenDate::Read(value) : std::nullopt;

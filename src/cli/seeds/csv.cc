@@ -15,8 +15,8 @@
 #include "cli/seeds/csv_rows.h"
 #include "cli/seeds/stray_rows.h"
 #include "cli/seeds/value_check.h"
-#include "transfer/formats/readers/csv_detect.h"
-#include "transfer/formats/readers/text_stream.h"
+#include "formats/bytes/text_stream.h"
+#include "formats/csv/csv_detect.h"
 
 namespace nq::cli {
 namespace {
@@ -24,7 +24,7 @@ namespace {
 class SeedTable {
  public:
   SeedTable(const std::shared_ptr<const TempFile>& file, const Schema& declared)
-      : file_(transfer::ReaderOf(file)),
+      : file_(stores::ReaderOf(file)),
         declared_(declared),
         separator_(declared.size() == 1 && HasOnlyColumn(file_, declared[0].name) ? kNoSeparator
                                                                                   : SeparatorOf(file_)) {
@@ -138,7 +138,7 @@ class SeedTable {
       const bool is_declared = FindField(declared_, name).has_value();
       proven =
           proven || is_declared || (columns_[i].is_typed() && !columns_[i].Takes(name) && !IsValue(name));
-      if (!value && !is_declared && IsValue(name)) value = transfer::Excerpt(name);
+      if (!value && !is_declared && IsValue(name)) value = formats::Excerpt(name);
     }
     if (proven) return;
     if (title_ && !header_.follows_empty_row) {
@@ -165,17 +165,17 @@ class SeedTable {
   }
 
   std::vector<std::string> Names() const {
-    std::vector<transfer::CsvField> cells;
+    std::vector<formats::CsvField> cells;
     for (const SeedCell& cell : header_.cells) {
       try {
-        transfer::HeaderNames({cells.emplace_back(cell.text, cell.quoted)}, transfer::CharacterMap::kStrict);
+        formats::HeaderNames({cells.emplace_back(cell.text, cell.quoted)}, formats::CharacterMap::kStrict);
       } catch (const Error&) {
         throw header_.Fault(
             fmt::format("'{}' cannot be a column's name. Change it or, if the file has no header, add one",
-                        transfer::Excerpt(cell.value())));
+                        formats::Excerpt(cell.value())));
       }
     }
-    return transfer::HeaderNames(cells, transfer::CharacterMap::kStrict);
+    return formats::HeaderNames(cells, formats::CharacterMap::kStrict);
   }
 
   Schema SettleColumns() {
@@ -190,7 +190,7 @@ class SeedTable {
         throw header_.Fault(fmt::format("the table has no column '{}'", name));
       const TypeKind kind = columns_[schema.size()].Settle(
           name, place ? std::optional(declared_[*place].kind) : std::nullopt, hints);
-      if (name.empty()) name = transfer::GenericColumnName(kind, schema.size());
+      if (name.empty()) name = formats::GenericColumnName(kind, schema.size());
       schema.push_back(place ? declared_[*place] : Field{.name = name, .kind = kind});
       if (schema.back().kind == TypeKind::kStruct || schema.back().mode == Mode::kRepeated)
         throw header_.Fault(fmt::format("CSV cannot hold the nested or repeated column {}. Use JSON lines",
@@ -210,7 +210,7 @@ class SeedTable {
     return text;
   }
 
-  const std::shared_ptr<transfer::ObjectReader> file_;
+  const std::shared_ptr<stores::ObjectReader> file_;
   const Schema& declared_;
   const char separator_;
   std::optional<SeedRow> title_;

@@ -9,12 +9,12 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "cli/files.h"
+#include "cli/client/files.h"
 
 namespace nq::cli {
 namespace {
 
-std::string EncodingOfFile(const transfer::ObjectReader& file) {
+std::string EncodingOfFile(const stores::ObjectReader& file) {
   return EncodingOf(file.Read(0, sizeof(char32_t)));
 }
 
@@ -72,9 +72,9 @@ Error SeedRow::Fault(std::string_view problem) const {
   return Invalid(fmt::format("line {}: {}.", line, problem));
 }
 
-SeedRows::SeedRows(const std::shared_ptr<transfer::ObjectReader>& file, char separator)
+SeedRows::SeedRows(const std::shared_ptr<stores::ObjectReader>& file, char separator)
     : separator_(separator),
-      reader_(file, EncodingOfFile(*file), transfer::QuotedFields{'"', std::string(1, separator)}) {}
+      reader_(file, EncodingOfFile(*file), formats::QuotedFields{'"', std::string(1, separator)}) {}
 
 std::optional<SeedRow> SeedRows::Next() {
   for (bool follows_empty_row = false;; follows_empty_row = true) {
@@ -83,7 +83,7 @@ std::optional<SeedRow> SeedRows::Next() {
       next_ = 0;
       if (!block_) return std::nullopt;
     }
-    const transfer::TextBlock::Record& record = block_->records[next_++];
+    const formats::TextBlock::Record& record = block_->records[next_++];
     std::string_view text = block_->text(record);
     // Files that were joined end to end have a mark each.
     constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
@@ -108,7 +108,7 @@ UsualWidth::UsualWidth(const std::vector<SeedRow>& all) {
   }
 }
 
-std::vector<SeedRow> FirstRows(const std::shared_ptr<transfer::ObjectReader>& file, char separator) {
+std::vector<SeedRow> FirstRows(const std::shared_ptr<stores::ObjectReader>& file, char separator) {
   SeedRows all(file, separator);
   std::vector<SeedRow> rows;
   while (rows.size() < limits::kAutodetectRows) {
@@ -119,13 +119,13 @@ std::vector<SeedRow> FirstRows(const std::shared_ptr<transfer::ObjectReader>& fi
   return rows;
 }
 
-bool HasOnlyColumn(const std::shared_ptr<transfer::ObjectReader>& file, const std::string& name) {
+bool HasOnlyColumn(const std::shared_ptr<stores::ObjectReader>& file, const std::string& name) {
   const std::optional<SeedRow> first = SeedRows(file, kNoSeparator).Next();
   return first && EqualsIgnoreCase(first->cells[0].value(), name);
 }
 
-char SeparatorOf(const std::shared_ptr<transfer::ObjectReader>& file) {
-  if (const auto first = transfer::TextBlockReader(file, EncodingOfFile(*file)).Next(1)) {
+char SeparatorOf(const std::shared_ptr<stores::ObjectReader>& file) {
+  if (const auto first = formats::TextBlockReader(file, EncodingOfFile(*file)).Next(1)) {
     if (const std::optional<char> named = NamedSeparator(first->text())) return *named;
   }
   // By the number of rows that each cuts alike, less those that it cuts into more.

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "base/error.h"
-#include "transfer/formats/readers/text_blocks.h"
-#include "transfer/stores/object.h"
+#include "formats/bytes/text_blocks.h"
+#include "stores/object.h"
 
 namespace nq::cli {
 
@@ -35,15 +35,15 @@ struct SeedRow {
 // The rows of a CSV file as people type it, without the empty ones and a first line of "sep=;".
 class SeedRows {
  public:
-  SeedRows(const std::shared_ptr<transfer::ObjectReader>& file, char separator);
+  SeedRows(const std::shared_ptr<stores::ObjectReader>& file, char separator);
 
   // Throws Invalid for text that is not in the file's encoding.
   std::optional<SeedRow> Next();
 
  private:
   const char separator_;
-  transfer::TextBlockReader reader_;
-  std::optional<transfer::TextBlock> block_;
+  formats::TextBlockReader reader_;
+  std::optional<formats::TextBlock> block_;
   size_t next_ = 0;
 };
 
@@ -54,15 +54,15 @@ struct UsualWidth {
   size_t rows = 0;
 };
 
-std::vector<SeedRow> FirstRows(const std::shared_ptr<transfer::ObjectReader>& file, char separator);
+std::vector<SeedRow> FirstRows(const std::shared_ptr<stores::ObjectReader>& file, char separator);
 
 // Whether the file's first line is this name, with nothing beside it.
-bool HasOnlyColumn(const std::shared_ptr<transfer::ObjectReader>& file, const std::string& name);
+bool HasOnlyColumn(const std::shared_ptr<stores::ObjectReader>& file, const std::string& name);
 // For such a file, whose lines are not to be cut.
 inline constexpr char kNoSeparator = '\x1F';
 
 // The one that a "sep=" line names, or else the one that cuts the first rows most evenly. Throws Invalid if
 // two do so equally well.
-char SeparatorOf(const std::shared_ptr<transfer::ObjectReader>& file);
+char SeparatorOf(const std::shared_ptr<stores::ObjectReader>& file);
 
 }  // namespace nq::cli

@@ -12,9 +12,9 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "cli/seeds/numbers.h"
-#include "transfer/formats/readers/json_detect.h"
-#include "transfer/formats/readers/text_blocks.h"
-#include "transfer/formats/readers/text_stream.h"
+#include "formats/bytes/text_blocks.h"
+#include "formats/bytes/text_stream.h"
+#include "formats/json/json_detect.h"
 #include "types/civil.h"
 
 namespace nq::cli {
@@ -114,17 +114,16 @@ class ShapeFinder final : public nlohmann::json_sax<Json> {
 
 Schema SchemaOfJsonSeed(const std::shared_ptr<const TempFile>& file, const std::string& encoding) {
   ShapeFinder finder;
-  for (transfer::TextBlockReader reader(transfer::ReaderOf(file), encoding);
-       const auto block = reader.Next();) {
-    for (const transfer::TextBlock::Record& record : block->records) {
+  for (formats::TextBlockReader reader(stores::ReaderOf(file), encoding); const auto block = reader.Next();) {
+    for (const formats::TextBlock::Record& record : block->records) {
       const std::string_view line = TrimSpace(block->text(record));
       try {
         if (!IsValidUtf8(line) || line.find('\0') != std::string_view::npos)
           throw Invalid("the text is not UTF-8. Save the file with the encoding UTF-8.");
         if (!line.empty() && !(line.starts_with('{') && Json::sax_parse(line, &finder)))
           throw Invalid(fmt::format("this is no JSON object, from '{}' on.{}",
-                                    transfer::Excerpt(line.substr(std::min(finder.fault(), line.size()) - 1)),
-                                    transfer::JsonLineAdvice(line)));
+                                    formats::Excerpt(line.substr(std::min(finder.fault(), line.size()) - 1)),
+                                    formats::JsonLineAdvice(line)));
       } catch (const Error& error) {
         throw Invalid(fmt::format("line {}: {}", record.line, error.message));
       }

@@ -10,10 +10,10 @@
 #include "base/json_fields.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "cli/files.h"
+#include "cli/client/files.h"
+#include "cli/client/terminal.h"
 #include "cli/seeds/csv.h"
 #include "cli/seeds/json_lines.h"
-#include "cli/terminal.h"
 #include "jobs/queue.h"
 
 namespace nq::cli {

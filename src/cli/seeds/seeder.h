@@ -7,7 +7,7 @@
 #include "base/json.h"
 #include "base/temp_file.h"
 #include "catalog/names.h"
-#include "cli/rest_client.h"
+#include "cli/client/rest_client.h"
 #include "types/schema.h"
 
 namespace nq::jobs {

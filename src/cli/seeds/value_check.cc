@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/error.h"
-#include "transfer/formats/readers/text_stream.h"
+#include "formats/bytes/text_stream.h"
 
 namespace nq::cli {
 
@@ -13,9 +13,9 @@ void ValueCheck::Check(std::string_view text, std::string_view written) {
   engine::VectorWriter out = scratch_.writer(0);
   if (parser_.Parse(field_, text, out, 0)) return;
   const std::string complaint = parser_.Complaint(field_, text);
-  throw Invalid(fmt::format("'{}' is no value for the column {}, of type {}{}", transfer::Excerpt(written),
+  throw Invalid(fmt::format("'{}' is no value for the column {}, of type {}{}", formats::Excerpt(written),
                             field_.name, KindName(field_.kind),
-                            complaint == transfer::CellParser::kPlainComplaint ? "" : ": " + complaint));
+                            complaint == formats::CellParser::kPlainComplaint ? "" : ": " + complaint));
 }
 
 }  // namespace nq::cli

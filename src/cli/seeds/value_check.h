@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "engine/batch.h"
-#include "transfer/formats/readers/cell_parser.h"
+#include "formats/cells/cell_parser.h"
 
 namespace nq::cli {
 
@@ -18,7 +18,7 @@ class ValueCheck {
 
  private:
   const Field field_;
-  const transfer::CellParser parser_{{}, transfer::TextDialect::kJson};
+  const formats::CellParser parser_{{}, formats::TextDialect::kJson};
   engine::Batch scratch_;
   size_t used_ = 0;
 };

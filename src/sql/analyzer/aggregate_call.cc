@@ -52,7 +52,9 @@ Bound ResolveBound(const ast::FrameBound& bound, const Type& type, const Scope& 
   const std::optional<Value> offset =
       ResolveConstant(*bound.offset, type, "Window framing expression", scope);
   if (!offset) return {};
-  if (offset->is_null()) throw QueryError("Window framing expression cannot be NULL", bound.position);
+  if (offset->is_null())
+    throw QueryError("Window framing expression cannot be NULL", bound.position)
+        .With(Error::Code::kNullArgument);
   const std::string text = ToText(*offset);
   if (text == "nan" || (text.starts_with('-') && text != "-0")) {
     throw QueryError("Window frame offset for PRECEDING or FOLLOWING must be non-negative, but was " + text,

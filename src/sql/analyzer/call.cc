@@ -1,6 +1,5 @@
 #include "base/text.h"
 #include "sql/analyzer/expressions.h"
-#include "sql/analyzer/faults.h"
 #include "sql/functions/coercion.h"
 #include "sql/functions/function.h"
 #include "sql/functions/operator_names.h"
@@ -132,7 +131,6 @@ std::shared_ptr<Expr> BindWrittenCall(const Function& function, const ast::Expr&
     }
   }
   auto call = BindCall(function, args, names, scope, expr.position);
-  if (function.has(kLazy)) GuardBranches(*call, scope);
   return call;
 }
 

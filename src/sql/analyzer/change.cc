@@ -4,10 +4,10 @@
 #include "base/text.h"
 #include "sql/analyzer/assignment.h"
 #include "sql/analyzer/expressions.h"
-#include "sql/analyzer/merge_pruning.h"
 #include "sql/analyzer/queries.h"
 #include "sql/functions/column_rules.h"
 #include "sql/functions/operator_names.h"
+#include "sql/rewrite/merge_pruning.h"
 
 namespace nq::sql {
 namespace {
@@ -132,7 +132,7 @@ class ChangeResolver {
     uses.insert(uses.end(), orphaned.begin(), orphaned.end());
     std::vector<tree::ColumnId> columns;
     for (size_t i = 0; i < schema_.size(); ++i) columns.push_back(OldValue(i)->column);
-    return tree::Join(kind, Pruned(target_.relation, columns, uses, scope_), source.relation, on);
+    return tree::Join(kind, Pruned(target_.relation, columns, uses, scope_.context()), source.relation, on);
   }
 
   Action Delete() const { return {ChangeKind::kDelete, nullptr, std::vector<ExprPtr>(schema_.size())}; }

@@ -2,6 +2,7 @@
 
 #include "sql/analyzer/expressions.h"
 #include "sql/functions/coercion.h"
+#include "sql/rewrite/guards.h"
 
 namespace nq::sql {
 namespace {
@@ -210,6 +211,7 @@ std::optional<Value> ConstantValue(const ExprPtr& expr, const Scope& scope) {
     return value ? tree::Literal(std::move(*value)) : part;
   });
   if (!known) return std::nullopt;
+  GuardBranches(closed, scope.context());
   return analysis.environment.constants.Evaluate({closed->type, closed, analysis.Snapshot()});
 }
 

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "sql/analyzer/expressions.h"
-#include "sql/analyzer/faults.h"
 #include "sql/functions/function.h"
 #include "sql/functions/operator_names.h"
 #include "sql/parser/lexer.h"
@@ -193,7 +192,6 @@ ExprPtr ResolveOperator(const ast::Expr& expr, const Scope& scope) {
     }
     const bool infix_word = expr.kind >= ExprKind::kBetween && expr.kind <= ExprKind::kInQuery;
     result = Builtin(OperatorName(expr), operands, scope, infix_word ? expr.op_position : expr.position);
-    if (expr.kind == ExprKind::kCase || expr.kind == ExprKind::kCaseValue) GuardBranches(*result, scope);
   }
   return expr.negated ? Builtin(op::kNot, {result}, scope, expr.position) : result;
 }

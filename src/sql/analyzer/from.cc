@@ -58,7 +58,8 @@ std::optional<int64_t> ResolveSystemTime(const FromItem& item, const Scope& scop
   if (!item.system_time) return std::nullopt;
   const auto time = ResolveConstant(*item.system_time, TypeKind::kTimestamp, "FOR SYSTEM_TIME AS OF", scope);
   if (time && time->is_null())
-    throw QueryError("FOR SYSTEM_TIME AS OF must not be NULL", item.system_time->position);
+    throw QueryError("FOR SYSTEM_TIME AS OF must not be NULL", item.system_time->position)
+        .With(Error::Code::kNullArgument);
   return time ? std::optional(time->int64()) : std::nullopt;
 }
 
@@ -87,7 +88,8 @@ NamedRows ResolveSample(const ast::Sample& sample, NamedRows rows, const Scope& 
   const Value size =
       ResolveConstant(*sample.size, TypeKind::kFloat64, "PERCENT", scope).value_or(Value::Float64(100));
   if (size.is_null() || !(size.float64() >= 0 && size.float64() <= 100)) {
-    throw QueryError("PERCENT value must be in the range [0, 100]", sample.size->position);
+    throw QueryError("PERCENT value must be in the range [0, 100]", sample.size->position)
+        .With(size.is_null() ? Error::Code::kNullArgument : Error::Code::kNone);
   }
   const ExprPtr share = tree::Literal(Value::Float64(size.float64() / 100));
   rows.relation = tree::Filter(rows.relation, Builtin(op::kLess, {Builtin("RAND", {}, scope), share}, scope));

@@ -150,7 +150,8 @@ bool UsesLongestMatch(const ast::MatchRecognize& match, const Scope& scope) {
     const std::optional<Value> value =
         ResolveConstant(*option.value, TypeKind::kBool, "use_longest_match", scope);
     if (value && value->is_null())
-      throw QueryError("use_longest_match must not be NULL", option.value->position);
+      throw QueryError("use_longest_match must not be NULL", option.value->position)
+          .With(Error::Code::kNullArgument);
     longest = value && value->boolean();
   }
   return longest;

@@ -52,6 +52,7 @@ struct Routine {
   std::string body;            // GoogleSQL: an expression, or the query of a table function
   // In place of a body: the engine SQL of a call, from that of its arguments. `result` must be given.
   std::function<std::string(const std::vector<std::string>& arguments)> lower;
+  bool is_volatile = false;             // of such a call
   std::shared_ptr<NameResolver> names;  // as in TableSource
 };
 

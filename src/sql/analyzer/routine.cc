@@ -250,7 +250,11 @@ ExprPtr CallRoutine(const Routine& routine, const ast::Expr& expr, bool safe, co
   auto call = tree::MakeExpr(Expr::kExternal, *routine.result, std::move(values), expr.position);
   call->lower = routine.lower;
   call->constant = false;
-  if (routine.kind == Routine::Kind::kScalar) return call;
+  if (routine.kind == Routine::Kind::kScalar) {
+    call->may_fail = true;
+    call->is_volatile |= routine.is_volatile;
+    return call;
+  }
   return AddCall(*scope.clause.aggregates, {.call = std::move(call)}, scope);
 }
 

@@ -39,13 +39,15 @@ class Invocation {
         given && Coerces(*given, type) ? ConstantValue(Coerce(given, type, scope_), scope_) : std::nullopt;
     if (value && !value->is_null()) return value;
     throw Fault(index, fmt::format("Argument {} of {} must be a constant {} that is not NULL",
-                                   parameters_[index], function_, type.ToString()));
+                                   parameters_[index], function_, type.ToString()))
+        .With(Error::Code::kNullArgument);
   }
 
   size_t Column(size_t index, const Value& name) const {
     if (name.is_null() || names_.Find(name.string()).size() != 1) {
       throw Fault(index, fmt::format("The input of {} must have exactly one column named {}", function_,
-                                     name.is_null() ? "NULL" : name.string()));
+                                     name.is_null() ? "NULL" : name.string()))
+          .With(name.is_null() ? Error::Code::kNullArgument : Error::Code::kNone);
     }
     return names_.Find(name.string())[0];
   }

@@ -2,7 +2,7 @@
 
 #include "sql/functions/cached.h"
 #include "sql/functions/declare.h"
-#include "sql/functions/time/arguments.h"
+#include "sql/functions/zone_argument.h"
 
 namespace nq::sql {
 namespace {
@@ -28,7 +28,7 @@ Lowering Boxed(std::string_view name, const Type& result,
     const TimeZone zone = ZoneNamed(run.arguments[1].Get<std::string_view>(run.row));
     std::vector<Value> values(types.fields().size());
     for (; run.row < run.rows; ++run.row) {
-      ThreadCancel::Check();
+      ThreadContext::CheckCancelled();
       for (size_t i = 0; i < values.size(); ++i) {
         values[i] = run.arguments[i + 2].GetValue(run.row, types.fields()[i].type);
       }

@@ -26,17 +26,12 @@ const Kernel kFirstPositions("first_positions", {Type::Array(kBytes)}, Type::Arr
                                return positions;
                              }));
 
-bool SpansPartition(const Window& window) {
-  if (window.frame.ends_with("UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING")) return true;
-  return window.order.empty() && !window.frame.starts_with("ROWS");
-}
-
 std::string OverSql(const Window& window, bool is_kernel) {
   std::string sql = " OVER (";
   if (!window.partition.empty()) sql += "PARTITION BY " + Join(window.partition, ", ") + ' ';
   if (!window.order.empty()) sql += "ORDER BY " + Join(window.order, ", ") + ' ';
   // The engine crashes on a kernel over a frame that it knows to be the whole partition.
-  if (is_kernel && SpansPartition(window)) {
+  if (is_kernel && window.spans_partition) {
     return sql + "ROWS BETWEEN UNBOUNDED PRECEDING AND 1000000000000 FOLLOWING)";
   }
   return sql + window.frame + ')';
@@ -52,6 +47,7 @@ std::string Deduplicate(const Argument& list) {
 
 std::string Call::Aggregate(std::string_view name, const std::vector<std::string>& inputs,
                             std::string_view condition) const {
+  if (modifiers.observe) modifiers.observe(name);
   std::string sql = fmt::format("{}({}{}", name, modifiers.distinct ? "DISTINCT " : "", Join(inputs, ", "));
   std::vector<std::string> order;
   for (const SortKey& key : modifiers.order_by) {
@@ -95,12 +91,16 @@ std::string LowerCall(const Signature& signature, const Call& call) {
   const auto tried = [&](const std::vector<Argument>& bound) {
     return "TRY(" + signature.lower({call.context, bound, call.result, true}) + ')';
   };
+  const uint64_t variables = VariablesMade();
   const bool needs_try = call.safe && !signature.handles_safe && !function.has(kVolatile);
   std::string sql = needs_try ? Let(call.arguments, tried) : signature.lower(call);
-  // A function of the engine's that works on any type loses the type when an argument folds to NULL.
-  const bool generic = signature.result.shape != Parameter::Shape::kFixed || sql.starts_with("list_") ||
-                       !(call.result.is(kInt64) || call.result.is(kFloat64) || call.result.is(kBool) ||
-                         sql.starts_with(kKernelPrefix));
+  // A function of the engine's that works on any type or any list loses the type when an argument folds to
+  // NULL.
+  const auto is_array = [](const Argument& argument) { return argument.type.is(kArray); };
+  const bool is_plain = call.result.is(kInt64) || call.result.is(kFloat64) || call.result.is(kBool);
+  const bool generic =
+      !signature.is_kernel && (signature.result.shape != Parameter::Shape::kFixed || !is_plain ||
+                               std::ranges::any_of(call.arguments, is_array) || VariablesMade() != variables);
   if (!generic || function.has(kLazy)) return sql;
   return fmt::format("CAST({} AS {})", sql, engine::TypeSql(call.result));
 }

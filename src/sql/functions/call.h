@@ -21,6 +21,7 @@ struct Argument {
   Type type;
   std::optional<Value> value;  // if known
   bool has_subquery = false;   // which cannot stand in a lambda; told only to lazy functions
+  bool is_volatile = false;    // evaluating it twice may give two answers
 };
 
 struct SortKey {
@@ -34,6 +35,7 @@ struct Window {
   std::vector<std::string> partition;  // from GroupingKey
   std::vector<std::string> order;      // from SortTerms
   std::string frame;                   // empty, or "ROWS|RANGE BETWEEN ... AND ..." in capitals
+  bool spans_partition = false;        // every row's frame is its whole partition
   // Makes a window function's result a column of this window's input, and returns the column.
   std::function<std::string(const std::string& sql)> precompute;
 };
@@ -49,6 +51,8 @@ struct Modifiers {
   std::optional<int64_t> limit;
   std::string filter;  // a BOOL: only the rows for which it holds are aggregated
   std::optional<Window> over;
+  // If set, is told the name of each of the engine's aggregates that the lowering calls.
+  std::function<void(std::string_view name)> observe;
 };
 
 // One resolved call, to be lowered.

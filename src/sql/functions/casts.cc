@@ -7,7 +7,7 @@
 #include "engine/sql_text.h"
 #include "sql/functions/decimal_math.h"
 #include "sql/functions/declare.h"
-#include "sql/functions/time/arguments.h"
+#include "sql/functions/zone_argument.h"
 #include "types/text_form.h"
 
 namespace nq::sql {

@@ -179,7 +179,7 @@ Parameter OptionalTimeZone() {
 
 Kernel::Kernel(std::string_view name, std::vector<std::optional<Type>> parameters, Type result,
                KernelBody body, bool variadic, bool is_volatile)
-    : name_(UniqueKernelName(is_volatile ? kVolatileKernelPrefix : kKernelPrefix, name)) {
+    : name_(UniqueKernelName(kKernelPrefix, name)) {
   parameters.insert(parameters.begin(), Type(kBool));
   Unfinished().kernels.scalars.push_back(
       {name_, std::move(parameters), variadic, std::move(result), is_volatile,
@@ -205,6 +205,7 @@ Declaration& Declaration::Displayed(std::string display) {
 
 Declaration& Declaration::Takes(std::vector<Parameter> parameters, Parameter result) {
   function_.signatures.push_back({&function_, std::move(parameters), std::move(result)});
+  function_.signatures.back().fails = fails_;
   return *this;
 }
 
@@ -263,7 +264,7 @@ Declaration& Declaration::RunsVectors(const KernelBody& body) {
     const bool variadic = !types.empty() && signature.parameters.back().count == Parameter::Count::kRepeated;
     const Kernel kernel(function_.name, std::move(types), signature.result.type, body, variadic,
                         function_.has(kVolatile));
-    signature.handles_safe = true;
+    signature.handles_safe = signature.is_kernel = true;
     signature.lower = [kernel, &parameters = signature.parameters, variadic](const Call& call) {
       std::vector<std::string> arguments = SqlOf(call.arguments);
       for (size_t i = arguments.size(); i < parameters.size() - (variadic ? 1 : 0); ++i) {
@@ -284,7 +285,9 @@ Declaration& Declaration::Alias(std::string_view name) {
   return *this;
 }
 
-Declaration Scalar(std::string_view name) { return Declaration(FindOrAdd(name, FunctionKind::kScalar)); }
+Declaration Scalar(std::string_view name, Fails fails) {
+  return Declaration(FindOrAdd(name, FunctionKind::kScalar), fails);
+}
 Declaration Aggregate(std::string_view name) {
   return Declaration(FindOrAdd(name, FunctionKind::kAggregate));
 }

@@ -59,7 +59,8 @@ class Kernel {
 // Returns, Checks, When and Hidden serve the latest signature only.
 class Declaration {
  public:
-  explicit Declaration(Function& function) : function_(function), unlowered_(function.signatures.size()) {}
+  explicit Declaration(Function& function, Fails fails = Fails::kOnData)
+      : function_(function), fails_(fails), unlowered_(function.signatures.size()) {}
 
   Declaration& With(unsigned traits);
   // For an operator, in place of "function NAME": "operator +".
@@ -90,10 +91,12 @@ class Declaration {
 
  private:
   Function& function_;
+  Fails fails_;
   size_t unlowered_;
 };
 
-Declaration Scalar(std::string_view name);
+// `fails` holds for the signatures that this declaration adds.
+Declaration Scalar(std::string_view name, Fails fails = Fails::kOnData);
 Declaration Aggregate(std::string_view name);
 Declaration Analytic(std::string_view name);
 // A function of BigQuery's that fails by name. `reason` completes "It ...": "needs Cloud KMS".

@@ -1,19 +1,20 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cctype>
 #include <limits>
 
 #include "base/text.h"
 #include "engine/sql_text.h"
 #include "sql/functions/declare.h"
-#include "sql/functions/kernel_names.h"
 
 namespace nq::sql {
 namespace {
 
 constexpr size_t kCheapSqlBytes = 200;
+
+// One thread writes all of a statement's SQL.
+thread_local uint64_t variables_made = 0;
 
 // A STRING, as the engine casts that to every type.
 const Kernel kRaise("raise", {kString}, kString,
@@ -112,7 +113,8 @@ std::string RequireWithin(const Argument& count, int64_t low, int64_t high, std:
     return kRequireWithin({count.sql, std::to_string(low), std::to_string(high), engine::StringSql(what)});
   }
   const auto known = count.value->is_null() ? std::nullopt : std::optional(count.value->int64());
-  if (auto fault = OutOfBounds(known, low, high, what)) throw QueryError(*fault);
+  if (auto fault = OutOfBounds(known, low, high, what))
+    throw QueryError(*fault).With(known ? Error::Code::kNone : Error::Code::kNullArgument);
   return count.sql;
 }
 
@@ -131,8 +133,6 @@ bool IsCheap(const Argument& argument) {
   return true;
 }
 
-bool IsVolatile(std::string_view sql) { return sql.find(kVolatileKernelPrefix) != std::string_view::npos; }
-
 std::string Bind(const std::vector<Argument>& arguments,
                  const std::function<std::string(const std::vector<Argument>&)>& body) {
   const auto count = std::count_if(arguments.begin(), arguments.end(), std::not_fn(IsShortConstant));
@@ -143,6 +143,7 @@ std::string Bind(const std::vector<Argument>& arguments,
   for (Argument& argument : stand_ins) {
     if (IsShortConstant(argument)) continue;
     bound.push_back(std::move(argument.sql));
+    argument.is_volatile = false;
     argument.sql = count == 1 ? variable : fmt::format("({}).f{}", variable, bound.size());
   }
   return fmt::format("list_extract(list_transform([{}], lambda {}: {}), 1)",
@@ -161,9 +162,8 @@ std::string Transform(const Argument& array, const std::function<std::string(con
 
 std::string AnyIsTrue(const std::string& conditions) { return kAnyIsTrue({conditions}); }
 
-std::string FreshVariable() {
-  static std::atomic<uint64_t> count = 0;
-  return fmt::format("x_{}", ++count);
-}
+std::string FreshVariable() { return fmt::format("x_{}", ++variables_made); }
+
+uint64_t VariablesMade() { return variables_made; }
 
 }  // namespace nq::sql

@@ -37,14 +37,14 @@ std::string Let(const std::vector<Argument>& arguments,
 // columns.
 std::string Bind(const std::vector<Argument>& arguments,
                  const std::function<std::string(const std::vector<Argument>&)>& body);
-// Whether evaluating the SQL twice may give two answers.
-bool IsVolatile(std::string_view sql);
 // The ARRAY with `body` applied to each element.
 std::string Transform(const Argument& array, const std::function<std::string(const Argument&)>& body);
 // The three-valued OR of an ARRAY<BOOL>; FALSE if it is empty or NULL.
 std::string AnyIsTrue(const std::string& conditions);
 // A name for a lambda's variable that nothing else has.
 std::string FreshVariable();
+// How many such names this thread has made. SQL holds a lambda if the count grew while it was written.
+uint64_t VariablesMade();
 
 struct CastOptions {
   bool safe = false;

@@ -51,6 +51,16 @@ struct Parameter {
   std::string label;  // what messages call it, if not by its type
 };
 
+// When a call can fail. Lowering keeps a call that can behind the tests that precede it, at some cost in
+// speed.
+enum class Fails {
+  kOnData,      // for all that is known: the default
+  kByDivisor,   // as kPastRange if its second argument is a literal other than zero
+  kPastRange,   // only if its result is past the range of its type, given constant text for a zone or a part
+  kBySettings,  // only for what the arguments after the first say, such as a pattern or a zone
+  kNever,
+};
+
 struct Function;
 using Lowering = std::function<std::string(const Call&)>;
 
@@ -65,6 +75,8 @@ struct Signature {
   // Passes the signature over unless it holds for the arguments as written.
   std::function<bool(std::span<const Operand>)> applies;
   Lowering lower;
+  Fails fails = Fails::kOnData;
+  bool is_kernel = false;     // `lower` gives one call of a kernel, whose type the engine never loses
   bool hidden = false;        // left out of messages
   bool handles_safe = false;  // `lower` honours Call::safe, and needs no TRY around it
 };

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "base/thread_cancel.h"
+#include "base/thread_context.h"
 #include "engine/vector.h"
 
 // Turns a function of one row into a loop over vectors.
@@ -19,7 +19,7 @@
 // call, unless the parameter is a std::optional. It returns a T, a std::string, or a std::vector of results
 // for an ARRAY; or a std::optional of one, where nothing is NULL. It fails by throwing Error or, far more
 // quickly under SAFE, through a first parameter of type Fail. One that may take long over a single row calls
-// ThreadCancel::Check().
+// ThreadContext::CheckCancelled().
 namespace nq::sql {
 
 // `return fail("Bad value: {}", x);` gives NULL under SAFE, and otherwise throws that QueryError.
@@ -148,7 +148,7 @@ void Loop(const F& function, Rows& run, const Input<A>... inputs) {
     Write(run.result, row, value);
   };
   for (size_t row = run.row, rows = run.rows; row < rows; run.row = ++row) {
-    if constexpr (!(kHasFixedSize<A> && ...)) ThreadCancel::Check();
+    if constexpr (!(kHasFixedSize<A> && ...)) ThreadContext::CheckCancelled();
     if ((inputs.Skips(row) || ...)) {
       run.result.SetNull(row);
     } else if constexpr (kTakesFail) {

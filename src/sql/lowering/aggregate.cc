@@ -6,124 +6,129 @@
 #include "base/text.h"
 #include "sql/functions/expressions.h"
 #include "sql/functions/function.h"
-#include "sql/lowering/lowerer.h"
+#include "sql/lowering/correlation.h"
+#include "sql/lowering/steps.h"
 
-namespace nq::sql {
+namespace nq::sql::lowering {
+namespace {
 
 // A column of the block with the expression's value. Aggregates may repeat their arguments, and the engine
 // takes one that reads only outer columns for the outer query's.
-ExprPtr Lowerer::Materialize(Block& block, const ExprPtr& expr,
-                             std::unordered_map<std::string, ColumnId>& done) {
-  if (expr->kind == Expr::kColumn && !IsOuter(expr->column)) return expr;
-  std::string sql = Lower(*expr).sql;
-  if (const auto same = done.find(sql); same != done.end() && !IsVolatile(sql))
+ExprPtr Materialize(const Site& at, Block& block, const ExprPtr& expr,
+                    std::unordered_map<std::string, ColumnId>& done) {
+  if (expr->kind == Expr::kColumn && !IsOuter(at, expr->column)) return expr;
+  std::string sql = Lower(at, *expr).sql;
+  if (const auto same = done.find(sql); same != done.end() && !expr->is_volatile)
     return tree::Reference(same->second, expr->type);
-  const ColumnId column = done[sql] = NewColumn();
-  Add(block, column, std::move(sql));
+  const ColumnId column = done[sql] = at.NewColumn();
+  Add(at, block, column, std::move(sql));
   return tree::Reference(column, expr->type);
 }
 
-std::vector<tree::Aggregate> Lowerer::MaterializeCalls(Block& block, const Relation& relation) {
+// In a correlated subquery, the engine loses the one group that an aggregation makes of no rows.
+bool NeedsPhantomRow(const Site& at, const Relation& relation) {
+  const bool has_total =
+      relation.computed.empty() || std::ranges::any_of(relation.grouping_sets, &std::vector<size_t>::empty);
+  return has_total && &relation != at.scalar_aggregate && IsCorrelated(at, relation);
+}
+
+// Adds a row of NULLs, which the calls then pass over. Returns the column that is TRUE in the other rows.
+ColumnId AddPhantomRow(const Site& at, Block& block, std::vector<tree::Aggregate>& calls) {
+  const ColumnId real = at.NewColumn();
+  Add(at, block, real, "TRUE");
+  for (tree::Aggregate& call : calls) {
+    if (!call.filter) call.filter = tree::Reference(real, TypeKind::kBool);
+  }
+  const Wrapped rows = Wrap(at, block);
+  const std::vector<std::string> nulls(block.columns.size(), "NULL");
+  block.from =
+      "(SELECT * FROM " + block.from + " UNION ALL SELECT " + Join(nulls, ", ") + ") AS " + rows.alias;
+  return real;
+}
+
+}  // namespace
+
+std::vector<tree::Aggregate> MaterializeCalls(const Site& at, Block& block, const Relation& relation) {
   std::unordered_map<std::string, ColumnId> done;
   std::vector<tree::Aggregate> calls;
   for (const tree::Aggregate& aggregate : relation.aggregates) {
-    if (!live_[aggregate.column]) continue;
+    if (!at.IsLive(aggregate.column)) continue;
     auto call = std::make_shared<Expr>(*aggregate.call);
     for (ExprPtr& arg : call->args) {
       const bool stays = arg->kind == Expr::kLiteral || (call->kind == Expr::kExternal && arg->constant);
-      if (!stays) arg = Materialize(block, arg, done);
+      if (!stays) arg = Materialize(at, block, arg, done);
     }
     tree::Aggregate& copy = calls.emplace_back(aggregate);
     std::erase_if(copy.order_by, [](const tree::OrderKey& key) { return key.expr->kind == Expr::kLiteral; });
     tree::ForEachExpr(
-        copy, [&](ExprPtr& part) { part = &part == &copy.call ? call : Materialize(block, part, done); });
+        copy, [&](ExprPtr& part) { part = &part == &copy.call ? call : Materialize(at, block, part, done); });
   }
   return calls;
 }
 
-std::string Lowerer::LowerAggregateCall(const tree::Aggregate& aggregate, std::optional<Window> window) {
+std::string LowerAggregateCall(const Site& at, const tree::Aggregate& aggregate,
+                               std::optional<Window> window) {
   const Expr& expr = *aggregate.call;
   if (expr.kind == Expr::kExternal) {
     if (aggregate.filter)
       throw Unsupported("An aggregate function in JavaScript in this place", expr.position);
-    return Lower(expr).sql;
+    return Lower(at, expr).sql;
   }
-  Call call{context_, LowerAll(expr.args), expr.type, expr.safe};
+  Call call{at.context(), LowerAll(at, expr.args), expr.type, expr.safe};
   Modifiers& modifiers = call.modifiers;
   modifiers.distinct = aggregate.distinct;
   if (aggregate.ignore_nulls)
     modifiers.nulls = *aggregate.ignore_nulls ? NullHandling::kIgnore : NullHandling::kRespect;
-  modifiers.order_by = SortKeys(aggregate.order_by);
+  modifiers.order_by = SortKeys(at, aggregate.order_by);
   modifiers.limit = aggregate.limit;
-  if (aggregate.filter) modifiers.filter = Lower(*aggregate.filter).sql;
+  if (aggregate.filter) modifiers.filter = Lower(at, *aggregate.filter).sql;
   modifiers.over = std::move(window);
   return LowerCall(*expr.signature, call);
 }
 
-// In a correlated subquery, the engine loses the one group that an aggregation makes of no rows.
-bool Lowerer::NeedsPhantomRow(const Relation& relation) const {
-  const bool has_total =
-      relation.computed.empty() || std::ranges::any_of(relation.grouping_sets, &std::vector<size_t>::empty);
-  return has_total && &relation != scalar_aggregate_ && IsCorrelated(relation);
-}
-
-// Adds a row of NULLs, which the calls then pass over. Returns the column that is TRUE in the other rows.
-ColumnId Lowerer::AddPhantomRow(Block& block, std::vector<tree::Aggregate>& calls) {
-  const ColumnId real = NewColumn();
-  Add(block, real, "TRUE");
-  for (tree::Aggregate& call : calls) {
-    if (!call.filter) call.filter = tree::Reference(real, TypeKind::kBool);
-  }
-  Wrap(block);
-  const std::vector<std::string> nulls(block.columns.size(), "NULL");
-  block.from =
-      "(SELECT * FROM " + block.from + " UNION ALL SELECT " + Join(nulls, ", ") + ") AS " + block.alias();
-  return real;
-}
-
-void Lowerer::AddAggregate(Block& block, const Relation& relation) {
-  const bool needs_phantom = NeedsPhantomRow(relation);
+void AddAggregate(const Site& at, Block& block, const Relation& relation) {
+  const bool needs_phantom = NeedsPhantomRow(at, relation);
   // Under ARRAY(), each group comes where its first row did.
-  const bool keeps_order = tracks_offsets_ && !relation.computed.empty() && block.order.size() == 1 &&
+  const bool keeps_order = at.keeps_order && !relation.computed.empty() && block.order.size() == 1 &&
                            block.order[0].expr->type.is(TypeKind::kInt64) && !block.order[0].descending;
   const ExprPtr position = keeps_order ? block.order[0].expr : nullptr;
   if (position) block.columns.push_back(position->column);
-  ReopenSorted(block);
+  ReopenSorted(at, block);
 
   struct Key {
     ExprPtr value;
     ColumnId grouped;  // the value itself, unless equal values may differ
   };
   std::vector<Key> keys;
-  const Imports imports(*this, block, LiveExprs(relation));
+  const Imports imports(at, block, LiveExprs(at, relation));
   for (const tree::Computed& computed : relation.computed) {
     std::unordered_map<std::string, ColumnId> unshared;
-    Key& key = keys.emplace_back(Materialize(block, computed.expr, unshared));
+    Key& key = keys.emplace_back(Materialize(at, block, computed.expr, unshared));
     key.grouped = key.value->column;
-    const Argument value = Lower(*key.value);
+    const Argument value = Lower(at, *key.value);
     if (std::string sql = GroupingKey(value); sql != value.sql)
-      Add(block, key.grouped = NewColumn(), std::move(sql));
+      Add(at, block, key.grouped = at.NewColumn(), std::move(sql));
   }
-  std::vector<tree::Aggregate> calls = MaterializeCalls(block, relation);
+  std::vector<tree::Aggregate> calls = MaterializeCalls(at, block, relation);
   const std::optional<ColumnId> real =
-      needs_phantom ? std::optional(AddPhantomRow(block, calls)) : std::nullopt;
-  Reopen(block);
+      needs_phantom ? std::optional(AddPhantomRow(at, block, calls)) : std::nullopt;
+  Reopen(at, block);
 
   const auto list = [&](const std::vector<size_t>& indexes) {
     std::vector<std::string> names;
     names.reserve(indexes.size());
-    for (const size_t index : indexes) names.push_back(columns_[keys[index].grouped].sql);
+    for (const size_t index : indexes) names.push_back(at.sql(keys[index].grouped));
     return Join(names, ", ");
   };
   block.columns.clear();
   std::vector<size_t> all;
   for (size_t i = 0; i < keys.size(); ++i) {
     all.push_back(i);
-    if (!live_[relation.computed[i].column]) continue;
-    std::string sql = columns_[keys[i].value->column].sql;
+    if (!at.IsLive(relation.computed[i].column)) continue;
+    std::string sql = at.sql(keys[i].value->column);
     if (keys[i].grouped != keys[i].value->column)
       sql = fmt::format("CASE WHEN GROUPING({}) = 0 THEN any_value({}) END", list({i}), sql);
-    Add(block, relation.computed[i].column, std::move(sql));
+    Add(at, block, relation.computed[i].column, std::move(sql));
   }
   std::vector<std::string> sets;
   sets.reserve(relation.grouping_sets.size());
@@ -133,19 +138,19 @@ void Lowerer::AddAggregate(Block& block, const Relation& relation) {
     std::vector<std::string> rolled_up;
     rolled_up.reserve(all.size());
     for (const size_t key : all) rolled_up.push_back("GROUPING(" + list({key}) + ") = 1");
-    block.group_by += " HAVING bool_or(" + columns_[*real].sql + ") OR " + Join(rolled_up, " AND ");
+    block.group_by += " HAVING bool_or(" + at.sql(*real) + ") OR " + Join(rolled_up, " AND ");
   }
   for (const tree::Aggregate& call : calls) {
-    Add(block, call.column,
+    Add(at, block, call.column,
         call.call->kind == Expr::kGrouping ? "GROUPING(" + list({call.call->index}) + ')'
-                                           : LowerAggregateCall(call, std::nullopt));
+                                           : LowerAggregateCall(at, call, std::nullopt));
   }
   if (position) {
-    Add(block, NewColumn(), "min(" + columns_[position->column].sql + ')');
+    Add(at, block, at.NewColumn(), "min(" + at.sql(position->column) + ')');
     block.order = {{tree::Reference(block.columns.back(), TypeKind::kInt64)}};
   }
   // With no keys there is one row, even if no aggregate is left in the select list to say so.
   if (block.group_by.empty()) block.group_by = "()";
 }
 
-}  // namespace nq::sql
+}  // namespace nq::sql::lowering

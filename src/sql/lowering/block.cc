@@ -4,69 +4,26 @@
 #include "base/text.h"
 #include "engine/sql_text.h"
 #include "sql/functions/expressions.h"
-#include "sql/lowering/lowerer.h"
+#include "sql/lowering/block.h"
+#include "sql/lowering/steps.h"
 
-namespace nq::sql {
-namespace {
+namespace nq::sql::lowering {
 
-// The engine's time to plan doubles with each, and it cannot be interrupted meanwhile.
-constexpr int kDeepestSubquery = 16;
-
-}  // namespace
-
-void CheckSqlSize(const std::string& sql) {
-  if (sql.size() <= limits::kExpandedSqlBytes) return;
-  throw Error(Reason::kResourcesExceeded,
-              "Resources exceeded during query execution: Not enough resources for query planning - too many "
-              "subqueries or query is too complex.");
-}
-
-void CheckNesting(int depth) {
-  if (depth <= kDeepestSubquery) return;
-  throw QueryError("The query is too deeply nested: the limit is " + std::to_string(kDeepestSubquery) +
-                   " levels of subqueries in expressions and of calls among SQL functions");
-}
-
-Lowerer::Lowerer(const tree::Statement& statement, const Liveness& live)
-    : context_(statement.context), live_(live), columns_(statement.column_count) {}
-
-Lowerer::Nested::Nested(Lowerer& lowerer, bool tracks_offsets)
-    : lowerer_(lowerer),
-      tracked_offsets_(std::exchange(lowerer.tracks_offsets_, tracks_offsets)),
-      lambdas_(std::exchange(lowerer.lambdas_, 0)),
-      was_in_branch_(std::exchange(lowerer.in_branch_, false)) {
-  CheckNesting(++lowerer.level_);
-}
-
-Lowerer::Nested::~Nested() {
-  --lowerer_.level_;
-  lowerer_.tracks_offsets_ = tracked_offsets_;
-  lowerer_.lambdas_ = lambdas_;
-  lowerer_.in_branch_ = was_in_branch_;
-}
-
-void Lowerer::Define(ColumnId column, std::string sql) { columns_[column] = {std::move(sql), level_}; }
-
-ColumnId Lowerer::NewColumn() {
-  columns_.emplace_back();
-  return static_cast<ColumnId>(columns_.size() - 1);
-}
-
-void Lowerer::Add(Block& block, ColumnId column, std::string sql) {
-  Define(column, std::move(sql));
+void Add(const Site& at, Block& block, ColumnId column, std::string sql) {
+  at.Define(column, std::move(sql));
   block.columns.push_back(column);
   block.computes = true;
 }
 
-std::vector<SortKey> Lowerer::SortKeys(const std::vector<tree::OrderKey>& keys) {
+std::vector<SortKey> SortKeys(const Site& at, const std::vector<tree::OrderKey>& keys) {
   std::vector<SortKey> lowered;
   lowered.reserve(keys.size());
   for (const tree::OrderKey& key : keys)
-    lowered.push_back({Lower(*key.expr), key.descending, key.nulls_first});
+    lowered.push_back({Lower(at, *key.expr), key.descending, key.nulls_first});
   return lowered;
 }
 
-std::string Lowerer::Render(const Block& block, const std::vector<std::string>& items, bool ordered) {
+std::string Render(const Site& at, const Block& block, const std::vector<std::string>& items, bool ordered) {
   std::string sql;
   if (!block.ctes.empty())
     sql = (block.recursive ? "WITH RECURSIVE " : "WITH ") + Join(block.ctes, ", ") + ' ';
@@ -76,7 +33,7 @@ std::string Lowerer::Render(const Block& block, const std::vector<std::string>& 
   if (!block.group_by.empty()) sql += " GROUP BY " + block.group_by;
   if (!block.order.empty() && (ordered || !block.limit.empty())) {
     std::vector<std::string> terms;
-    for (const SortKey& key : SortKeys(block.order)) {
+    for (const SortKey& key : SortKeys(at, block.order)) {
       for (std::string& term : SortTerms(key)) terms.push_back(std::move(term));
     }
     sql += " ORDER BY " + Join(terms, ", ");
@@ -85,7 +42,7 @@ std::string Lowerer::Render(const Block& block, const std::vector<std::string>& 
   return sql + block.limit;
 }
 
-void Lowerer::Wrap(Block& block, bool sorts) {
+Wrapped Wrap(const Site& at, Block& block, bool sorts) {
   Block outer;
   if (!sorts) outer.order = block.order;
   for (const tree::OrderKey& key : outer.order) block.columns.push_back(key.expr->column);
@@ -93,42 +50,43 @@ void Lowerer::Wrap(Block& block, bool sorts) {
   std::vector<std::string> items;
   for (const ColumnId column : block.columns) {
     if (!seen.insert(column).second) continue;
-    items.push_back(columns_[column].sql + " AS v" + std::to_string(column));
+    items.push_back(at.sql(column) + " AS v" + std::to_string(column));
     outer.columns.push_back(column);
   }
-  const std::string alias = NewAlias();
-  outer.from = '(' + Render(block, items, sorts) + ") AS " + alias;
-  for (const ColumnId column : outer.columns) Define(column, alias + ".v" + std::to_string(column));
+  std::string alias = at.NewAlias();
+  std::string query = '(' + Render(at, block, items, sorts) + ')';
+  outer.from = query + " AS " + alias;
+  for (const ColumnId column : outer.columns) at.Define(column, alias + ".v" + std::to_string(column));
   block = std::move(outer);
+  return {std::move(query), std::move(alias)};
 }
 
-void Lowerer::Reopen(Block& block) {
-  if (!block.is_open()) Wrap(block);
+void Reopen(const Site& at, Block& block) {
+  if (!block.is_open()) Wrap(at, block);
 }
 
-void Lowerer::ReopenSorted(Block& block) {
-  if (!block.is_open() || !block.order.empty()) Wrap(block, /*sorts=*/true);
+void ReopenSorted(const Site& at, Block& block) {
+  if (!block.is_open() || !block.order.empty()) Wrap(at, block, /*sorts=*/true);
 }
 
-Block Lowerer::Scan(const std::string& source, const std::vector<ColumnId>& columns) {
-  const std::string alias = NewAlias();
+Block Scan(const Site& at, const std::string& source, const std::vector<ColumnId>& columns) {
+  const std::string alias = at.NewAlias();
   Block block{.from = source + " AS " + alias};
   for (size_t i = 0; i < columns.size(); ++i) {
-    if (!live_[columns[i]]) continue;
-    Define(columns[i], alias + '.' + engine::ColumnName(i));
+    if (!at.IsLive(columns[i])) continue;
+    at.Define(columns[i], alias + '.' + engine::ColumnName(i));
     block.columns.push_back(columns[i]);
   }
   return block;
 }
 
-std::string Lowerer::Select(const Relation& output, const std::vector<bool>* wanted) {
-  const Block block = Lower(output);
+std::string Select(const Site& at, const Relation& output, const std::vector<bool>* wanted) {
+  const Block block = Lower(at, output);
   std::vector<std::string> items;
   for (size_t i = 0; i < output.columns.size(); ++i) {
-    if (!wanted || (*wanted)[i])
-      items.push_back(columns_[output.columns[i]].sql + " AS " + engine::ColumnName(i));
+    if (!wanted || (*wanted)[i]) items.push_back(at.sql(output.columns[i]) + " AS " + engine::ColumnName(i));
   }
-  return Render(block, items, /*ordered=*/true);
+  return Render(at, block, items, /*ordered=*/true);
 }
 
-}  // namespace nq::sql
+}  // namespace nq::sql::lowering

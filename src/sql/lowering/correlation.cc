@@ -1,54 +1,60 @@
 #include <algorithm>
 
-#include "sql/lowering/lowerer.h"
+#include "sql/functions/expressions.h"
+#include "sql/lowering/correlation.h"
+#include "sql/lowering/steps.h"
 #include "sql/tree/free_columns.h"
 
-namespace nq::sql {
+namespace nq::sql::lowering {
 
-bool Lowerer::IsOuter(ColumnId column) const {
-  return !columns_[column].sql.empty() && columns_[column].level < level_;
+bool IsOuter(const Site& at, ColumnId column) {
+  return !at.sql(column).empty() && at.draft.columns[column].level < at.level;
 }
 
-bool Lowerer::IsCorrelated(const Relation& relation) const {
-  return level_ > 0 &&
-         std::ranges::any_of(tree::FreeColumns(relation), [&](ColumnId id) { return IsOuter(id); });
+bool IsCorrelated(const Site& at, const Relation& relation) {
+  return at.level > 0 &&
+         std::ranges::any_of(tree::FreeColumns(relation), [&](ColumnId id) { return IsOuter(at, id); });
 }
 
 // A plain comparison with an outer column is left alone, for the engine to make a hash join of.
-bool Lowerer::NeedsImports(const Expr& expr) {
-  if (level_ == 0 || std::ranges::none_of(tree::FreeColumns(expr), [&](ColumnId id) { return IsOuter(id); }))
+bool NeedsImports(const Site& at, const Expr& expr) {
+  if (at.level == 0 ||
+      std::ranges::none_of(tree::FreeColumns(expr), [&](ColumnId id) { return IsOuter(at, id); }))
     return false;
-  return tree::AnyExpr(expr, [](const Expr& part) { return part.query || part.kind == Expr::kLet; }) ||
-         Lower(expr).sql.find("lambda ") != std::string::npos;
+  if (tree::AnyExpr(expr, [](const Expr& part) { return part.query || part.kind == Expr::kLet; }))
+    return true;
+  const uint64_t variables = VariablesMade();
+  Lower(at, expr);
+  return VariablesMade() != variables;
 }
 
-Lowerer::Imports::Imports(Lowerer& lowerer, Block& block, const std::vector<ExprPtr>& exprs, bool always)
-    : lowerer_(lowerer), block_(block) {
+Imports::Imports(const Site& at, Block& block, const std::vector<ExprPtr>& exprs, bool always)
+    : at_(at), block_(block) {
   for (const ExprPtr& expr : exprs) {
-    if (!expr || lowerer.level_ == 0 || !(always || lowerer.NeedsImports(*expr))) continue;
+    if (!expr || at.level == 0 || !(always || NeedsImports(at, *expr))) continue;
     for (const ColumnId column : tree::FreeColumns(*expr)) {
-      if (!lowerer.IsOuter(column)) continue;
-      lowerer.Reopen(block);
-      outside_.emplace(column, lowerer.columns_[column]);
+      if (!IsOuter(at, column)) continue;
+      Reopen(at, block);
+      outside_.emplace(column, at.draft.columns[column]);
     }
   }
-  for (const auto& [column, binding] : outside_) lowerer.Add(block, column, binding.sql);
-  if (!outside_.empty()) lowerer.Wrap(block);
+  for (const auto& [column, binding] : outside_) Add(at, block, column, binding.sql);
+  if (!outside_.empty()) Wrap(at, block);
 }
 
-Lowerer::Imports::~Imports() {
+Imports::~Imports() {
   if (outside_.empty()) return;
   std::erase_if(block_.columns, [&](ColumnId column) { return outside_.contains(column); });
-  for (auto& [column, binding] : outside_) lowerer_.columns_[column] = std::move(binding);
+  for (auto& [column, binding] : outside_) at_.draft.columns[column] = std::move(binding);
 }
 
-std::vector<ExprPtr> Lowerer::LiveExprs(const Relation& relation) const {
+std::vector<ExprPtr> LiveExprs(const Site& at, const Relation& relation) {
   std::vector<ExprPtr> exprs;
   for (const tree::Computed& computed : relation.computed) {
-    if (live_[computed.column] || relation.kind == Relation::kAggregate) exprs.push_back(computed.expr);
+    if (at.IsLive(computed.column) || relation.kind == Relation::kAggregate) exprs.push_back(computed.expr);
   }
   for (tree::Aggregate aggregate : relation.aggregates) {
-    if (!live_[aggregate.column]) continue;
+    if (!at.IsLive(aggregate.column)) continue;
     tree::ForEachExpr(aggregate, [&](const ExprPtr& part) {
       if (&part == &aggregate.call) {
         exprs.insert(exprs.end(), part->args.begin(), part->args.end());
@@ -60,9 +66,9 @@ std::vector<ExprPtr> Lowerer::LiveExprs(const Relation& relation) const {
   return exprs;
 }
 
-void Lowerer::Compute(Block& block, ColumnId column, const ExprPtr& expr) {
-  const Imports imports(*this, block, {expr});
-  Add(block, column, Lower(*expr).sql);
+void Compute(const Site& at, Block& block, ColumnId column, const ExprPtr& expr) {
+  const Imports imports(at, block, {expr});
+  Add(at, block, column, Lower(at, *expr).sql);
 }
 
-}  // namespace nq::sql
+}  // namespace nq::sql::lowering

@@ -1,14 +1,17 @@
-#include "sql/analyzer/faults.h"
 #include "sql/functions/expressions.h"
 #include "sql/functions/function.h"
 #include "sql/functions/operator_names.h"
-#include "sql/lowering/lowerer.h"
+#include "sql/lowering/steps.h"
+#include "sql/rewrite/risk.h"
 #include "sql/tree/free_columns.h"
 
 #include <algorithm>
+#include "sql/lowering/correlation.h"
+#include "sql/lowering/let.h"
+#include "sql/lowering/list.h"
+#include "sql/rewrite/predicates.h"
 
-// The variables of WITH expressions and the arguments of SQL functions.
-namespace nq::sql {
+namespace nq::sql::lowering {
 namespace {
 
 // A use in a subquery counts as two, as it may be evaluated many times.
@@ -27,33 +30,54 @@ bool Inlines(const Expr& let) {
          !tree::AnyExpr(value, [](const Expr& part) { return part.query != nullptr; });
 }
 
+// A list of one row gains the variables in turn, so that their lambdas follow each other and do not nest.
+std::string LowerLetsAsList(const Site& at, const Expr& first) {
+  at.Define(first.column, Lower(at, *first.args[0]).sql);
+  List row{'[' + Pack(at, {first.column}) + ']', {first.column}};
+  const Expr* body = first.args[1].get();
+  for (; body->kind == Expr::kLet; body = body->args[1].get()) {
+    if (!at.IsLive(body->column)) continue;
+    std::vector<ColumnId> columns = row.columns;
+    columns.push_back(body->column);
+    row.sql = OverList(at, "list_transform", row, [&](const Site& at, auto&&...) {
+      at.Define(body->column, Lower(at, *body->args[0]).sql);
+      return Pack(at, columns);
+    });
+    CheckSqlSize(row.sql);
+    row.columns = std::move(columns);
+  }
+  return Apply("list_extract", {OverList(at, "list_transform", row,
+                                         [&](const Site& at, auto&&...) { return Lower(at, *body).sql; }),
+                                "1"});
+}
+
 }  // namespace
 
-Lowerer::Draws::Draws(Lowerer& lowerer, Block& block, const Relation& step) : lowerer_(lowerer) {
+Draws::Draws(const Site& at, Block& block, const Relation& step) : at_(at) {
   std::unordered_set<ColumnId> variables;
   if (step.expr) Find(*step.expr, /*in_branch=*/false, variables);
-  for (const ExprPtr& expr : lowerer.LiveExprs(step)) Find(*expr, /*in_branch=*/false, variables);
+  for (const ExprPtr& expr : LiveExprs(at, step)) Find(*expr, /*in_branch=*/false, variables);
   for (const ExprPtr& value : values_) {
-    lowerer.Reopen(block);
-    const ColumnId column = lowerer.NewColumn();
-    lowerer.Compute(block, column, value);
-    lowerer.Wrap(block);
-    lowerer.hoisted_[value.get()] = column;
+    Reopen(at, block);
+    const ColumnId column = at.NewColumn();
+    Compute(at, block, column, value);
+    Wrap(at, block);
+    at.draft.hoisted[value.get()] = column;
   }
 }
 
-Lowerer::Draws::~Draws() {
-  for (const ExprPtr& value : values_) lowerer_.hoisted_.erase(value.get());
+Draws::~Draws() {
+  for (const ExprPtr& value : values_) at_.draft.hoisted.erase(value.get());
 }
 
-void Lowerer::Draws::Find(const Expr& expr, bool in_branch, std::unordered_set<ColumnId>& variables) {
+void Draws::Find(const Expr& expr, bool in_branch, std::unordered_set<ColumnId>& variables) {
   if (!expr.is_volatile) return;
   if (expr.kind == Expr::kLet) variables.insert(expr.column);
   const Function* function = expr.kind == Expr::kCall ? expr.signature->function : nullptr;
-  const bool branches = function != nullptr &&
-                        (function->has(kLazy) || function->name == op::kAnd || function->name == op::kOr);
+  const bool branches =
+      function != nullptr && (function->has(kLazy) || IsCallOf(expr, op::kAnd) || IsCallOf(expr, op::kOr));
   for (const ExprPtr& arg : expr.args) Find(*arg, in_branch || (branches && arg != expr.args[0]), variables);
-  if (expr.kind != Expr::kLet || !lowerer_.live_[expr.column] || lowerer_.FitsLambda(*expr.args[1])) return;
+  if (expr.kind != Expr::kLet || !at_.draft.live[expr.column] || FitsLambda(at_, *expr.args[1])) return;
   const ExprPtr& value = expr.args[0];
   const auto is_variable = [&](ColumnId column) { return variables.contains(column); };
   // One that may fail stays in its branch, which may not be taken.
@@ -62,45 +86,25 @@ void Lowerer::Draws::Find(const Expr& expr, bool in_branch, std::unordered_set<C
     values_.push_back(value);
 }
 
-// A list of one row gains the variables in turn, so that their lambdas follow each other and do not nest.
-std::string Lowerer::LowerLetsAsList(const Expr& first) {
-  Define(first.column, Lower(*first.args[0]).sql);
-  List row{'[' + Pack({first.column}) + ']', {first.column}};
-  const Expr* body = first.args[1].get();
-  for (; body->kind == Expr::kLet; body = body->args[1].get()) {
-    if (!live_[body->column]) continue;
-    std::vector<ColumnId> columns = row.columns;
-    columns.push_back(body->column);
-    row.sql = OverList("list_transform", row, [&](auto&&...) {
-      Define(body->column, Lower(*body->args[0]).sql);
-      return Pack(columns);
-    });
-    CheckSqlSize(row.sql);
-    row.columns = std::move(columns);
-  }
-  return Apply("list_extract",
-               {OverList("list_transform", row, [&](auto&&...) { return Lower(*body).sql; }), "1"});
-}
-
-std::string Lowerer::LowerLet(const Expr& expr) {
+std::string LowerLet(const Site& outside, const Expr& expr) {
   const ExprPtr& body = expr.args[1];
-  if (!live_[expr.column]) return Lower(*body).sql;
+  if (!outside.IsLive(expr.column)) return Lower(outside, *body).sql;
   if (Inlines(expr)) {
-    Define(expr.column, Lower(*expr.args[0]).sql);
-    return Lower(*body).sql;
+    outside.Define(expr.column, Lower(outside, *expr.args[0]).sql);
+    return Lower(outside, *body).sql;
   }
-  if (FitsLambda(*body)) return LowerLetsAsList(expr);
-  const Nested nested(*this, /*tracks_offsets=*/false);
+  if (FitsLambda(outside, *body)) return LowerLetsAsList(outside, expr);
+  const Site at = outside.Subquery(/*keeps_order=*/false);
   Block block;
   const Expr* rest = &expr;
   for (; rest->kind == Expr::kLet; rest = rest->args[1].get()) {
-    if (!live_[rest->column]) continue;
-    Compute(block, rest->column, rest->args[0]);
-    Wrap(block);
+    if (!at.IsLive(rest->column)) continue;
+    Compute(at, block, rest->column, rest->args[0]);
+    Wrap(at, block);
   }
-  const ColumnId result = NewColumn();
-  Compute(block, result, ExprPtr(body, rest));
-  return '(' + Render(block, {columns_[result].sql}, /*ordered=*/false) + ')';
+  const ColumnId result = at.NewColumn();
+  Compute(at, block, result, ExprPtr(body, rest));
+  return '(' + Render(at, block, {at.sql(result)}, /*ordered=*/false) + ')';
 }
 
-}  // namespace nq::sql
+}  // namespace nq::sql::lowering

@@ -1,23 +1,61 @@
 #include "sql/lowering/lowering.h"
 
-#include "sql/lowering/lowerer.h"
+#include "engine/sql_text.h"
+#include "sql/lowering/steps.h"
+#include "sql/rewrite/mentions.h"
 
 namespace nq::sql {
+namespace {
 
-std::string LowerQuery(const Query& query) {
+Liveness LivenessOf(const Query& query) {
   Liveness live(query.statement->column_count);
   live.NeedAll(*query.root);
-  return Lowerer(*query.statement, live).WholeQuery(*query.root);
+  return live;
+}
+
+Liveness LivenessOf(const Expression& expression) {
+  Liveness live(expression.statement->column_count);
+  live.Need(*expression.root);
+  return live;
+}
+
+template <typename Analyzed>
+std::vector<TableRead> ReadsOf(const Analyzed& analyzed) {
+  const Liveness live = LivenessOf(analyzed);
+  lowering::Draft draft(*analyzed.statement, live);
+  const lowering::Site at{draft};
+  std::vector<TableRead> reads;
+  for (const Mention& mention : MentionsIn(*analyzed.root, live, draft.context)) {
+    TableRead& read = reads.emplace_back(mention.table->table_name, mention.table->table_sql);
+    for (const tree::ColumnId column : mention.table->columns) read.columns.push_back(live[column]);
+    for (const Mention::Filter& filter : mention.filters) {
+      at.Define(filter.written, engine::ColumnName(filter.index));
+      read.filters.push_back({filter.index, Lower(at, *filter.condition).sql});
+    }
+  }
+  return reads;
+}
+
+}  // namespace
+
+std::string LowerQuery(const Query& query) {
+  const Liveness live = LivenessOf(query);
+  lowering::Draft draft(*query.statement, live);
+  return WholeQuery(draft, *query.root);
 }
 
 std::string LowerBareExpression(const Expression& expression) {
-  Liveness live(expression.statement->column_count);
-  live.Need(*expression.root);
-  return Lowerer(*expression.statement, live).Lower(*expression.root).sql;
+  const Liveness live = LivenessOf(expression);
+  lowering::Draft draft(*expression.statement, live);
+  return Lower(lowering::Site{draft}, *expression.root).sql;
 }
 
 std::string LowerExpression(const Expression& expression) {
   return "SELECT " + LowerBareExpression(expression) + " AS c0";
 }
+
+std::vector<TableRead> TablesRead(const Query& query) { return ReadsOf(query); }
+
+std::vector<TableRead> TablesRead(const Expression& expression) { return ReadsOf(expression); }
 
 }  // namespace nq::sql

@@ -25,6 +25,7 @@ struct TableRead {
   };
 
   std::string name;           // TableSource::name
+  std::string relation;       // TableSource::relation
   std::vector<bool> columns;  // whether the query needs each
   std::vector<Filter> filters;
 };

@@ -4,9 +4,11 @@
 #include "base/text.h"
 #include "engine/sql_text.h"
 #include "sql/functions/expressions.h"
-#include "sql/lowering/lowerer.h"
+#include "sql/lowering/correlation.h"
+#include "sql/lowering/let.h"
+#include "sql/lowering/steps.h"
 
-namespace nq::sql {
+namespace nq::sql::lowering {
 namespace {
 
 // More rows than any table has, and safe in the engine's arithmetic.
@@ -47,6 +49,57 @@ std::string UnionAll(std::span<const std::string> queries) {
   return '(' + UnionAll(queries.first(half)) + " UNION ALL " + UnionAll(queries.subspan(half)) + ')';
 }
 
+std::string ValuesSql(const Site& at, const std::vector<std::vector<ExprPtr>>& rows) {
+  std::string sql = "(SELECT * FROM (VALUES ";
+  for (const std::vector<ExprPtr>& row : rows) sql += '(' + Join(SqlOf(LowerAll(at, row)), ", ") + "),";
+  sql.back() = ')';
+  return sql + " AS " + at.NewAlias() + '(' + engine::ColumnList(rows[0].size()) + "))";
+}
+
+Block LowerOutput(const Site& at, const Relation& relation) {
+  Block block = Lower(at, *relation.inputs[0]);
+  block.columns.clear();
+  for (const ColumnId column : relation.columns) {
+    if (at.IsLive(column)) block.columns.push_back(column);
+  }
+  return block;
+}
+
+Block LowerSet(const Site& at, const Relation& relation) {
+  if (const auto rows = ConstantRows(relation); !rows.empty())
+    return Scan(at, ValuesSql(at, rows), relation.columns);
+  std::vector<bool> wanted;
+  wanted.reserve(relation.columns.size());
+  for (const ColumnId column : relation.columns) wanted.push_back(at.IsLive(column));
+  std::vector<std::string> queries;
+  queries.reserve(relation.inputs.size());
+  for (const tree::RelationPtr& input : relation.inputs) {
+    queries.push_back('(' + Select(at, *input, &wanted) + ')');
+    InheritFaults(at, *input, relation);
+  }
+  switch (relation.set) {
+    case tree::SetKind::kUnionAll:
+      return Scan(at, UnionAll(queries), relation.columns);
+    case tree::SetKind::kExcept:
+      return Scan(at, '(' + queries[0] + " EXCEPT " + UnionAll(std::span(queries).subspan(1)) + ')',
+                  relation.columns);
+    default:
+      return Scan(at, '(' + Join(queries, " INTERSECT ") + ')', relation.columns);
+  }
+}
+
+void AddComputed(const Site& at, Block& block, const Relation& relation) {
+  const std::vector<ExprPtr> exprs = LiveExprs(at, relation);
+  if (exprs.empty()) return;
+  Reopen(at, block);
+  const Imports imports(at, block, exprs);
+  for (const tree::Computed& computed : relation.computed) {
+    if (!at.IsLive(computed.column)) continue;
+    Add(at, block, computed.column, Lower(at, *computed.expr).sql);
+    if (IsFallible(at, *computed.expr)) at.draft.fallible.insert(computed.column);
+  }
+}
+
 }  // namespace
 
 bool HasAtMostOneRow(const Relation& relation) {
@@ -64,115 +117,65 @@ bool HasAtMostOneRow(const Relation& relation) {
   }
 }
 
-std::string Lowerer::ValuesSql(const std::vector<std::vector<ExprPtr>>& rows) {
-  std::string sql = "(SELECT * FROM (VALUES ";
-  for (const std::vector<ExprPtr>& row : rows) sql += '(' + Join(SqlOf(LowerAll(row)), ", ") + "),";
-  sql.back() = ')';
-  return sql + " AS " + NewAlias() + '(' + engine::ColumnList(rows[0].size()) + "))";
-}
-
-void Lowerer::InheritFaults(const Relation& output, const Relation& reader) {
+void InheritFaults(const Site& at, const Relation& output, const Relation& reader) {
   for (size_t i = 0; i < reader.columns.size(); ++i) {
-    if (fallible_.contains(output.columns[i])) fallible_.insert(reader.columns[i]);
+    if (at.draft.fallible.contains(output.columns[i])) at.draft.fallible.insert(reader.columns[i]);
   }
 }
 
-Block Lowerer::LowerOutput(const Relation& relation) {
-  Block block = Lower(*relation.inputs[0]);
-  block.columns.clear();
-  for (const ColumnId column : relation.columns) {
-    if (live_[column]) block.columns.push_back(column);
-  }
-  return block;
-}
-
-Block Lowerer::LowerSet(const Relation& relation) {
-  if (const auto rows = ConstantRows(relation); !rows.empty()) return Scan(ValuesSql(rows), relation.columns);
-  std::vector<bool> wanted;
-  wanted.reserve(relation.columns.size());
-  for (const ColumnId column : relation.columns) wanted.push_back(live_[column]);
-  std::vector<std::string> queries;
-  queries.reserve(relation.inputs.size());
-  for (const tree::RelationPtr& input : relation.inputs) {
-    queries.push_back('(' + Select(*input, &wanted) + ')');
-    InheritFaults(*input, relation);
-  }
-  switch (relation.set) {
-    case tree::SetKind::kUnionAll:
-      return Scan(UnionAll(queries), relation.columns);
-    case tree::SetKind::kExcept:
-      return Scan('(' + queries[0] + " EXCEPT " + UnionAll(std::span(queries).subspan(1)) + ')',
-                  relation.columns);
-    default:
-      return Scan('(' + Join(queries, " INTERSECT ") + ')', relation.columns);
-  }
-}
-
-void Lowerer::AddComputed(Block& block, const Relation& relation) {
-  const std::vector<ExprPtr> exprs = LiveExprs(relation);
-  if (exprs.empty()) return;
-  Reopen(block);
-  const Imports imports(*this, block, exprs);
-  for (const tree::Computed& computed : relation.computed) {
-    if (!live_[computed.column]) continue;
-    Add(block, computed.column, Lower(*computed.expr).sql);
-    if (IsFallible(*computed.expr)) fallible_.insert(computed.column);
-  }
-}
-
-Block Lowerer::Lower(const Relation& relation) {
+Block Lower(const Site& at, const Relation& relation) {
   switch (relation.kind) {
     case Relation::kSingleRow:
       return {};
     case Relation::kTable:
-      return Scan(relation.table_sql, relation.columns);
+      return Scan(at, relation.table_sql, relation.columns);
     case Relation::kValues:
-      return Scan(ValuesSql(relation.rows), relation.columns);
+      return Scan(at, ValuesSql(at, relation.rows), relation.columns);
     case Relation::kCte:
-      return ScanCte(relation);
+      return ScanCte(at, relation);
     case Relation::kUnnest: {
       Block block;
-      AddUnnest(block, relation, /*keeps_empty=*/false, nullptr);
+      AddUnnest(at, block, relation, /*keeps_empty=*/false, nullptr);
       return block;
     }
     case Relation::kOutput:
-      return LowerOutput(relation);
+      return LowerOutput(at, relation);
     case Relation::kWith:
-      return LowerWith(relation);
+      return LowerWith(at, relation);
     case Relation::kSet:
-      return LowerSet(relation);
+      return LowerSet(at, relation);
     case Relation::kJoin:
-      return LowerJoin(relation);
+      return LowerJoin(at, relation);
     case Relation::kAggregate:
     case Relation::kWindow:
-      return LowerStacked(relation);
+      return LowerStacked(at, relation);
     default:
       break;
   }
-  Block block = Lower(*relation.inputs[0]);
-  const Draws draws(*this, block, relation);
+  Block block = Lower(at, *relation.inputs[0]);
+  const Draws draws(at, block, relation);
   switch (relation.kind) {
     case Relation::kFilter:
-      if (relation.purpose != Relation::Purpose::kAccounting) AddFilter(block, relation.expr);
+      if (relation.purpose != Relation::Purpose::kAccounting) AddFilter(at, block, relation.expr);
       if (relation.purpose == Relation::Purpose::kPolicy) {
         block.limit = " OFFSET 0";  // past which the engine moves no filter
-        Wrap(block);
+        Wrap(at, block);
       }
       break;
     case Relation::kSort:
-      Reopen(block);
+      Reopen(at, block);
       block.order = relation.order;
       break;
     case Relation::kLimit:
-      if (!block.limit.empty()) Wrap(block);
+      if (!block.limit.empty()) Wrap(at, block);
       block.limit = " LIMIT " + std::to_string(std::min(relation.limit, kManyRows));
       if (relation.offset > 0)
         block.limit += " OFFSET " + std::to_string(std::min(relation.offset, kManyRows));
       break;
     default:
-      AddComputed(block, relation);
+      AddComputed(at, block, relation);
   }
   return block;
 }
 
-}  // namespace nq::sql
+}  // namespace nq::sql::lowering

@@ -3,12 +3,19 @@
 #include "engine/sql_text.h"
 #include "sql/functions/expressions.h"
 #include "sql/functions/shifted_key.h"
-#include "sql/lowering/lowerer.h"
+#include "sql/lowering/correlation.h"
+#include "sql/lowering/steps.h"
 
-namespace nq::sql {
+namespace nq::sql::lowering {
 namespace {
 
 using Bound = tree::Frame::Bound;
+
+struct RankedFrame {
+  ColumnId rank;
+  ColumnId start;  // distances from the row's rank
+  ColumnId end;
+};
 
 // More rows than any partition has, and safe in the engine's arithmetic.
 constexpr int64_t kManyFrameRows = int64_t{1} << 50;
@@ -50,29 +57,29 @@ std::string RangeOrder(const SortKey& key) {
          (key.descending ? " DESC" : " ASC") + nulls;
 }
 
-}  // namespace
-
 // The engine's arithmetic on a decimal key would overflow, or does not exist. So each row is tripled into its
 // key and the two ends of its frame, all of those are ranked, and the frame is measured in ranks.
-Lowerer::RankedFrame Lowerer::RankFrame(Block& block, const tree::Aggregate& call) {
+RankedFrame RankFrame(const Site& at, Block& block, const tree::Aggregate& call) {
   const tree::OrderKey& key = call.window_order[0];
   const auto step = [&](std::string sql) {
-    const ColumnId column = NewColumn();
-    Add(block, column, std::move(sql));
-    Wrap(block);
+    const ColumnId column = at.NewColumn();
+    Add(at, block, column, std::move(sql));
+    Wrap(at, block);
     return column;
   };
-  const auto sql = [&](ColumnId column) { return columns_[column].sql; };
+  const auto sql = [&](ColumnId column) { return at.sql(column); };
   const ColumnId row = step("row_number() OVER ()");
   const ColumnId role = step("unnest([0, 1, 2])");
-  const auto wide = [&](const Argument& value) { return LowerCast(value, TypeKind::kBigNumeric, context_); };
+  const auto wide = [&](const Argument& value) {
+    return LowerCast(value, TypeKind::kBigNumeric, at.context());
+  };
   const auto point = [&](const Bound& bound) {
     const Value offset = HasOffset(bound) ? bound.offset : Value::Int64(0);
     const bool subtracts = (bound.kind == Bound::kPreceding) != key.descending;
-    return ShiftedKey(wide(Lower(*key.expr)), wide(Argument::Constant(offset)), subtracts ? "-1" : "1");
+    return ShiftedKey(wide(Lower(at, *key.expr)), wide(Argument::Constant(offset)), subtracts ? "-1" : "1");
   };
   const ColumnId rank =
-      step("CASE WHEN " + Lower(*key.expr).sql + " IS NOT NULL THEN dense_rank() OVER (ORDER BY CASE " +
+      step("CASE WHEN " + Lower(at, *key.expr).sql + " IS NOT NULL THEN dense_rank() OVER (ORDER BY CASE " +
            sql(role) + " WHEN 0 THEN " + point({}) + " WHEN 1 THEN " + point(call.frame->start) + " ELSE " +
            point(call.frame->end) + " END) END");
   const auto distance = [&](int of) {
@@ -84,40 +91,44 @@ Lowerer::RankedFrame Lowerer::RankFrame(Block& block, const tree::Aggregate& cal
   return ranked;
 }
 
-Window Lowerer::MakeWindow(const tree::Aggregate& call, const std::optional<RankedFrame>& ranked) {
+Window MakeWindow(const Site& at, const tree::Aggregate& call, const std::optional<RankedFrame>& ranked) {
   Window window;
-  for (const ExprPtr& key : call.partition_by) window.partition.push_back(GroupingKey(Lower(*key)));
-  for (SortKey& key : SortKeys(call.window_order)) {
-    if (ranked) key.key = {columns_[ranked->rank].sql, TypeKind::kInt64};
+  for (const ExprPtr& key : call.partition_by) window.partition.push_back(GroupingKey(Lower(at, *key)));
+  for (SortKey& key : SortKeys(at, call.window_order)) {
+    if (ranked) key.key = {at.sql(ranked->rank), TypeKind::kInt64};
     for (std::string& term :
          HasRangeOffset(call) && !ranked ? std::vector{RangeOrder(key)} : SortTerms(key)) {
       window.order.push_back(std::move(term));
     }
   }
+  window.spans_partition = window.order.empty() && (!call.frame || call.frame->is_range);
   if (const std::optional<tree::Frame>& frame = call.frame) {
+    window.spans_partition |=
+        frame->start.kind == Bound::kUnboundedPreceding && frame->end.kind == Bound::kUnboundedFollowing;
     window.frame =
         (frame->is_range ? "RANGE BETWEEN " : "ROWS BETWEEN ") +
-        BoundSql(frame->start,
-                 ranked ? columns_[ranked->start].sql : OffsetSql(frame->start, frame->is_range)) +
-        " AND " +
-        BoundSql(frame->end, ranked ? columns_[ranked->end].sql : OffsetSql(frame->end, frame->is_range));
+        BoundSql(frame->start, ranked ? at.sql(ranked->start) : OffsetSql(frame->start, frame->is_range)) +
+        " AND " + BoundSql(frame->end, ranked ? at.sql(ranked->end) : OffsetSql(frame->end, frame->is_range));
   }
   return window;
 }
 
-void Lowerer::AddWindow(Block& block, const Relation& relation) {
-  const std::vector<tree::OrderKey> order = tracks_offsets_ ? block.order : std::vector<tree::OrderKey>();
+}  // namespace
+
+void AddWindow(const Site& at, Block& block, const Relation& relation) {
+  const std::vector<tree::OrderKey> order = at.keeps_order ? block.order : std::vector<tree::OrderKey>();
   for (const tree::OrderKey& key : order) block.columns.push_back(key.expr->column);
-  ReopenSorted(block);
-  const Imports imports(*this, block, LiveExprs(relation));
-  const std::vector<tree::Aggregate> calls = MaterializeCalls(block, relation);
-  Reopen(block);
+  ReopenSorted(at, block);
+  const Imports imports(at, block, LiveExprs(at, relation));
+  const std::vector<tree::Aggregate> calls = MaterializeCalls(at, block, relation);
+  Reopen(at, block);
 
   std::vector<std::optional<RankedFrame>> ranked(calls.size());
   for (size_t i = 0; i < calls.size(); ++i) {
     const TypeKind kind =
         HasRangeOffset(calls[i]) ? calls[i].window_order[0].expr->type.kind() : TypeKind::kInt64;
-    if (kind == TypeKind::kNumeric || kind == TypeKind::kBigNumeric) ranked[i] = RankFrame(block, calls[i]);
+    if (kind == TypeKind::kNumeric || kind == TypeKind::kBigNumeric)
+      ranked[i] = RankFrame(at, block, calls[i]);
   }
 
   // A call may ask for other window functions as columns of its input. A first pass collects them.
@@ -126,22 +137,22 @@ void Lowerer::AddWindow(Block& block, const Relation& relation) {
   const auto lower_calls = [&](const std::function<std::string(const std::string&)>& precompute) {
     results.clear();
     for (const tree::Aggregate& call : calls) {
-      Window window = MakeWindow(call, ranked[results.size()]);
+      Window window = MakeWindow(at, call, ranked[results.size()]);
       window.precompute = precompute;
-      results.push_back(LowerAggregateCall(call, std::move(window)));
+      results.push_back(LowerAggregateCall(at, call, std::move(window)));
     }
   };
   lower_calls([&](const std::string& sql) {
-    Add(block, inputs.emplace_back(NewColumn()), sql);
+    Add(at, block, inputs.emplace_back(at.NewColumn()), sql);
     return sql;
   });
   if (!inputs.empty()) {
-    Wrap(block);
+    Wrap(at, block);
     size_t next = 0;
-    lower_calls([&](const std::string&) { return columns_[inputs[next++]].sql; });
+    lower_calls([&](const std::string&) { return at.sql(inputs[next++]); });
   }
-  for (size_t i = 0; i < calls.size(); ++i) Add(block, calls[i].column, std::move(results[i]));
+  for (size_t i = 0; i < calls.size(); ++i) Add(at, block, calls[i].column, std::move(results[i]));
   block.order = order;
 }
 
-}  // namespace nq::sql
+}  // namespace nq::sql::lowering

@@ -5,91 +5,91 @@
 #include "base/text.h"
 #include "engine/sql_text.h"
 #include "sql/functions/expressions.h"
-#include "sql/lowering/lowerer.h"
+#include "sql/lowering/correlation.h"
+#include "sql/lowering/let.h"
+#include "sql/lowering/steps.h"
 
 // WITH tables: the query's, and those that cut a tall stack of aggregations. The engine's time to plan
 // doubles with each aggregation, window or scalar subquery that stands on another, and starts afresh at a
 // table that is MATERIALIZED.
-namespace nq::sql {
+namespace nq::sql::lowering {
 namespace {
 
 constexpr int kTallestStack = 6;
 
 std::string CteName(int id) { return "w" + std::to_string(id); }
 
-}  // namespace
-
 // An extra column counts the iterations, which the engine does not bound.
-std::string Lowerer::RecursiveSql(const tree::Cte& cte) {
+std::string RecursiveSql(const Site& at, const tree::Cte& cte) {
   const std::string limit = std::to_string(limits::kRecursiveIterations);
   const std::string too_many =
       Raise(engine::StringSql("A recursive CTE has reached the maximum number of iterations: " + limit),
             TypeKind::kInt64);
-  const std::string base = Select(*cte.query);
+  const std::string base = Select(at, *cte.query);
   return "SELECT *, 0::BIGINT AS depth FROM (" + base + ") UNION ALL SELECT step.*, CASE WHEN depth < " +
-         limit + " THEN depth + 1 ELSE " + too_many + " END FROM (" + Select(*cte.step) +
+         limit + " THEN depth + 1 ELSE " + too_many + " END FROM (" + Select(at, *cte.step) +
          ") AS step, (SELECT max(depth) AS depth FROM " + CteName(cte.id) + ')';
 }
 
-Block Lowerer::ScanCte(const Relation& relation) {
-  const CteState& cte = ctes_.at(relation.cte);
-  InheritFaults(*cte.query, relation);
-  stack_ = std::max(stack_, cte.stack);
-  return Scan(CteName(relation.cte), relation.columns);
+}  // namespace
+
+Block ScanCte(const Site& at, const Relation& relation) {
+  const Draft::WithTable& cte = at.draft.ctes.at(relation.cte);
+  InheritFaults(at, *cte.query, relation);
+  at.draft.stack = std::max(at.draft.stack, cte.stack);
+  return Scan(at, CteName(relation.cte), relation.columns);
 }
 
-Block Lowerer::LowerWith(const Relation& relation) {
+Block LowerWith(const Site& outside, const Relation& relation) {
   WithClause own;
-  WithClause* enclosing = std::exchange(with_, &own);
-  const int below = stack_;
+  Site at = outside;
+  at.with = &own;
+  const int below = at.draft.stack;
   bool recursive = false;
   for (const tree::Cte& cte : relation.ctes) {
-    const std::vector<bool>* wanted = live_.CteColumns(cte.id);
+    const std::vector<bool>* wanted = at.draft.live.CteColumns(cte.id);
     if (!wanted) continue;
-    ctes_[cte.id] = {cte.query.get()};
+    at.draft.ctes[cte.id] = {cte.query.get()};
     recursive |= cte.step != nullptr;
-    stack_ = 0;
-    const std::string query = cte.step ? RecursiveSql(cte) : Select(*cte.query, wanted);
-    const bool cuts = stack_ >= kTallestStack && !cte.step && !IsCorrelated(*cte.query);
+    at.draft.stack = 0;
+    const std::string query = cte.step ? RecursiveSql(at, cte) : Select(at, *cte.query, wanted);
+    const bool cuts = at.draft.stack >= kTallestStack && !cte.step && !IsCorrelated(at, *cte.query);
     own.tables.push_back(CteName(cte.id) + (cuts ? " AS MATERIALIZED (" : " AS (") + query + ')');
-    own.stack = std::max(own.stack, stack_);
-    if (!cuts) ctes_[cte.id].stack = stack_;
+    own.stack = std::max(own.stack, at.draft.stack);
+    if (!cuts) at.draft.ctes[cte.id].stack = at.draft.stack;
   }
-  stack_ = 0;
-  Block block = Lower(*relation.inputs[0]);
+  at.draft.stack = 0;
+  Block block = Lower(at, *relation.inputs[0]);
   block.ctes.insert(block.ctes.begin(), own.tables.begin(), own.tables.end());
   block.recursive |= recursive;
-  stack_ = std::max({stack_, below, own.stack});
-  with_ = enclosing;
+  at.draft.stack = std::max({at.draft.stack, below, own.stack});
+
   return block;
 }
 
-Block Lowerer::LowerStacked(const Relation& relation) {
-  const int beside = std::exchange(stack_, 0);
-  Block block = Lower(*relation.inputs[0]);
-  const Draws draws(*this, block, relation);
+Block LowerStacked(const Site& at, const Relation& relation) {
+  const int beside = std::exchange(at.draft.stack, 0);
+  Block block = Lower(at, *relation.inputs[0]);
+  const Draws draws(at, block, relation);
   if (relation.kind == Relation::kAggregate) {
-    AddAggregate(block, relation);
+    AddAggregate(at, block, relation);
   } else {
-    AddWindow(block, relation);
+    AddWindow(at, block, relation);
   }
-  if (++stack_ >= kTallestStack && with_ && !IsCorrelated(relation)) {
-    Wrap(block);
-    const std::string name = block.alias();
-    with_->tables.push_back(name + " AS MATERIALIZED " + block.from.substr(0, block.from.rfind(" AS ")));
-    with_->stack = std::max(with_->stack, std::exchange(stack_, 0));
-    block.from = name;
+  if (++at.draft.stack >= kTallestStack && at.with && !IsCorrelated(at, relation)) {
+    const Wrapped cut = Wrap(at, block);
+    at.with->tables.push_back(cut.alias + " AS MATERIALIZED " + cut.query);
+    at.with->stack = std::max(at.with->stack, std::exchange(at.draft.stack, 0));
+    block.from = cut.alias;
   }
-  stack_ = std::max(stack_, beside);
+  at.draft.stack = std::max(at.draft.stack, beside);
   return block;
 }
 
-std::string Lowerer::WholeQuery(const Relation& output) {
+std::string WholeQuery(Draft& draft, const Relation& output) {
   WithClause own;
-  with_ = &own;
-  const std::string query = Select(output);
-  with_ = nullptr;
+  const std::string query = Select({.draft = draft, .with = &own}, output);
   return own.tables.empty() ? query : "WITH " + Join(own.tables, ", ") + " SELECT * FROM (" + query + ')';
 }
 
-}  // namespace nq::sql
+}  // namespace nq::sql::lowering

@@ -58,7 +58,8 @@ void TokenCursor::Unexpected() const { Fail("Unexpected " + Describe(Peek())); }
 
 void TokenCursor::Fail(std::string_view message) const {
   if (Peek().kind == TokenKind::kError) message = Peek().value;
-  throw QueryError("Syntax error: " + std::string(message), position());
+  throw QueryError("Syntax error: " + std::string(message), position())
+      .With(AtEnd() ? Error::Code::kUnfinishedText : Error::Code::kNone);
 }
 
 void TokenCursor::CheckDepth(int depth) const {

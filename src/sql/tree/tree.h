@@ -57,6 +57,7 @@ struct Expr {
   bool constant = false;  // the same for every row
   bool is_volatile = false;
   bool safe = false;
+  bool may_fail = false;  // of a kExternal that is no aggregate
   ColumnId column = -1;
   size_t index = 0;
   std::string text;  // of a column or field, what messages call it; of a FLOAT64 literal, its digits

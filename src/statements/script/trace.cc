@@ -20,15 +20,6 @@ Position EndOf(const StackFrame& frame) {
           static_cast<int>(Utf8Length(text.substr(last_break)))};
 }
 
-// Where the "line:column]" that ends the message starts, or npos.
-size_t FindPosition(const std::string& message) {
-  constexpr std::string_view kMark = " at [";
-  const size_t mark = message.rfind(kMark);
-  if (mark == std::string::npos || message.back() != ']') return std::string::npos;
-  const size_t start = mark + kMark.size();
-  return message.find_first_not_of("0123456789:", start) == message.size() - 1 ? start : std::string::npos;
-}
-
 Value StackTrace(const Stack& stack) {
   const Type frame_type = Type::Struct({{"line", TypeKind::kInt64},
                                         {"column", TypeKind::kInt64},
@@ -71,13 +62,11 @@ catalog::Properties ScriptStatistics(const Stack& stack, std::string_view evalua
 
 ScriptError::ScriptError(const Error& cause, const Stack& stack, bool raised, bool dynamic) : Error(cause) {
   const StackFrame& frame = stack.back();
-  size_t position = raised || dynamic ? std::string::npos : FindPosition(message);
-  if (position == std::string::npos) {
-    message += " at [";
-    position = message.size();
-    message += fmt::format("{}:{}]", frame.position.line, frame.position.column);
-  }
-  if (!frame.procedure.empty()) message.insert(position, frame.procedure + ":");
+  const bool is_placed = position && !raised && !dynamic;
+  const Position place = is_placed ? *position : frame.position;
+  message = fmt::format("{} at [{}{}:{}]", is_placed ? MessageWithoutPosition() : message,
+                        frame.procedure.empty() ? "" : frame.procedure + ":", place.line, place.column);
+  position = frame.procedure.empty() ? std::optional(place) : std::nullopt;
   if (reason == Reason::kInvalidQuery && !raised) message.insert(0, "Query error: ");
   handler_variables = {
       {"error.message", Value::String(raised ? cause.message : message)},

@@ -36,7 +36,7 @@ class Validator {
         return CheckOne(scope, statement);
       } catch (const Error& error) {
         const bool may_pass_later =
-            error.reason == Reason::kAccessDenied || error.message.find("NULL") != std::string::npos;
+            error.reason == Reason::kAccessDenied || error.code == Error::Code::kNullArgument;
         if (may_pass_later) return false;
         throw Error(ScriptError(error, {{.position = statement.position}}));
       }
@@ -79,8 +79,11 @@ void ValidateProcedure(Scope& scope, const Procedure& procedure) {
     Validator(scope, procedure).Check(sql::ParseScript(procedure.body));
   } catch (const Error& error) {
     if (error.reason == Reason::kStopped || error.reason == Reason::kInternal) throw;
-    throw QueryError("Error validating procedure body (add OPTIONS(strict_mode=false) to suppress): " +
-                     error.message);
+    // The message ends in a place within the body.
+    Error refusal = QueryError(
+        "Error validating procedure body (add OPTIONS(strict_mode=false) to suppress): " + error.message);
+    refusal.position = error.position;
+    throw Error(refusal);
   }
 }
 

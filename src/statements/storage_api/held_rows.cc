@@ -29,7 +29,7 @@ int64_t HeldRows::Add(Scope& scope, catalog::Transaction& transaction, const cat
   std::vector<std::string> columns = ReshapeColumns(rows.schema(), table.schema, "appended", &scope);
   columns.push_back(fmt::format("row_number() OVER () - 1 + {}", offset));
   for (size_t i = 0; i < columns.size(); ++i) columns[i] += " AS " + engine::ColumnName(i);
-  const engine::ScannedSource scanned(rows);
+  const engine::ScannedSource scanned(scope.context(), rows);
   Segment& last = segments_.back();
   last.end += InsertRows(transaction, last.rows,
                          fmt::format("SELECT {} FROM {} appended", Join(columns, ", "), scanned.sql()));

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "engine/sql_text.h"
 #include "engine/stored_rows.h"
+#include "platform/chance.h"
 #include "sql/lowering/lowering.h"
 #include "sql/parser/parser.h"
 #include "sql/tree/plain_scan.h"
@@ -25,7 +26,7 @@ constexpr int64_t kRowsPerStream = 500'000;  // unless the client prefers more s
 constexpr std::string_view kTableAlias = "$table";
 
 StorageError SessionExpired() {
-  return {StorageError::Code::kSessionExpired,
+  return {StorageError::Kind::kSessionExpired,
           "request failed: the read session has expired or does not exist"};
 }
 
@@ -88,7 +89,7 @@ ReadSession::ReadSession(Services& services, const Context& context, ReadRequest
   context_ = scope.context();
   partition_ = version.partition;
   selected_ = request_.select(table_.schema);
-  serializer_ = std::make_unique<transfer::RowSerializer>(selected_, request_.format);
+  serializer_ = std::make_unique<formats::RowSerializer>(selected_, request_.format);
   all_ = AllPositions(scope, version);
 
   const sql::TableSource source = SourceOf(scope, version, all_);
@@ -154,7 +155,7 @@ sql::TableSource ReadSession::SourceOf(Scope& scope, const TableVersion& version
 }
 
 void ReadSession::Read(Positions stream, int64_t offset, std::shared_ptr<CancelToken> cancel,
-                       const std::function<void(transfer::SerializedRows rows)>& send) const {
+                       const std::function<void(formats::SerializedRows rows)>& send) const {
   Context context = context_;
   context.cancel = std::move(cancel);
   const TableVersion version = Version();

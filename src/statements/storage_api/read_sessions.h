@@ -11,9 +11,9 @@
 #include <vector>
 
 #include "base/context.h"
+#include "formats/storage_api/row_serializer.h"
 #include "statements/services.h"
 #include "statements/stored_tables.h"
-#include "transfer/storage_api/row_serializer.h"
 
 namespace nq::statements {
 
@@ -23,7 +23,7 @@ struct ReadRequest {
   std::function<Schema(const Schema& table)> select;  // leaves fields out, at any depth
   std::string row_restriction;
   std::optional<double> sample_percent;
-  transfer::WireFormat format;
+  formats::WireFormat format;
 };
 
 // A stream is a stretch of positions in a table, counted before any filter, and so needs no state.
@@ -42,14 +42,14 @@ class ReadSession {
   int64_t expires_micros() const;
   int64_t estimated_rows() const { return table_.num_rows; }
   int64_t estimated_bytes() const { return estimated_bytes_; }
-  const transfer::RowSerializer& serializer() const { return *serializer_; }
+  const formats::RowSerializer& serializer() const { return *serializer_; }
 
   // None for an empty table. Zero asks for the default.
   std::vector<Positions> Divide(int64_t preferred_min, int64_t max) const;
   bool Holds(Positions stream) const;
   // Sends the stream's rows, but for the first `offset`. They come in the same order each time.
   void Read(Positions stream, int64_t offset, std::shared_ptr<CancelToken> cancel,
-            const std::function<void(transfer::SerializedRows rows)>& send) const;
+            const std::function<void(formats::SerializedRows rows)>& send) const;
 
  private:
   TableVersion Version() const;
@@ -65,7 +65,7 @@ class ReadSession {
   Schema selected_;
   Positions all_;
   int64_t estimated_bytes_ = 0;
-  std::unique_ptr<const transfer::RowSerializer> serializer_;
+  std::unique_ptr<const formats::RowSerializer> serializer_;
 };
 
 // The sessions that have not expired; past limits::kReadSessions the oldest go. Thread-safe.

@@ -9,7 +9,7 @@ namespace nq::statements {
 
 // A fault that the Storage API's clients tell by its code.
 struct StorageError : Error {
-  enum class Code {
+  enum class Kind {
     kSessionExpired,
     kInvalidName,
     kTableNotFound,
@@ -23,10 +23,10 @@ struct StorageError : Error {
     kOffsetOutOfRange,
   };
 
-  StorageError(Code code, std::string message, std::string entity = {})
-      : Error(Reason::kInvalid, std::move(message)), code(code), entity(std::move(entity)) {}
+  StorageError(Kind kind, std::string message, std::string entity = {})
+      : Error(Reason::kInvalid, std::move(message)), kind(kind), entity(std::move(entity)) {}
 
-  Code code;
+  Kind kind;
   std::string entity;
 };
 

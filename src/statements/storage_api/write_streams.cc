@@ -10,13 +10,14 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "catalog/partitioning.h"
+#include "platform/chance.h"
 #include "statements/scope.h"
 #include "statements/table_writer.h"
 
 namespace nq::statements {
 namespace {
 
-using Code = StorageError::Code;
+using Kind = StorageError::Kind;
 using enum WriteStream::Type;
 
 constexpr std::chrono::days kWriteStreamIdleTime{3};
@@ -31,13 +32,13 @@ std::optional<catalog::TableName> TableOf(const std::vector<std::string>& parts)
   return catalog::TableName{parts[1], parts[3], parts[5]};
 }
 
-StorageError NotFound(Code code, const std::string& entity) {
-  return {code, "Requested entity was not found.", entity};
+StorageError NotFound(Kind kind, const std::string& entity) {
+  return {kind, "Requested entity was not found.", entity};
 }
 
 catalog::TablePtr WritableTable(const catalog::Snapshot& snapshot, const StreamName& name) {
   catalog::TablePtr table = snapshot.FindTable(catalog::Decorated(name.table).name);
-  if (!table) throw NotFound(Code::kTableNotFound, name.text);
+  if (!table) throw NotFound(Kind::kTableNotFound, name.text);
   if (table->kind != catalog::TableKind::kTable || table->result) throw catalog::WrongKind(*table);
   if (table->schema.empty()) throw Invalid("The destination table has no schema.");
   return table;
@@ -66,10 +67,10 @@ bool IsAlive(const Json& document, const catalog::Snapshot& snapshot) {
 std::optional<StorageError> ObstacleToCommit(const WriteStream& stream) {
   const std::string& name = stream.name.text;
   if (stream.type != kPending)
-    return StorageError(Code::kInvalidStreamType, "Stream is not of type PENDING.", name);
+    return StorageError(Kind::kInvalidStreamType, "Stream is not of type PENDING.", name);
   if (stream.committed_micros != 0)
-    return StorageError(Code::kAlreadyCommitted, "Stream is already committed.", name);
-  if (!stream.finalized) return StorageError(Code::kInvalidStreamState, "Stream is not finalized.", name);
+    return StorageError(Kind::kAlreadyCommitted, "Stream is already committed.", name);
+  if (!stream.finalized) return StorageError(Kind::kInvalidStreamState, "Stream is not finalized.", name);
   return std::nullopt;
 }
 
@@ -78,7 +79,7 @@ void CheckOffset(const WriteStream& stream, int64_t offset) {
   if (offset < 0) throw Invalid("The offset cannot be negative.");
   if (offset == stream.rows) return;
   const bool within = offset < stream.rows;
-  throw StorageError(within ? Code::kOffsetExists : Code::kOffsetOutOfRange,
+  throw StorageError(within ? Kind::kOffsetExists : Kind::kOffsetOutOfRange,
                      fmt::format("The offset is {} stream, expected offset {}, received {}",
                                  within ? "within" : "beyond", stream.rows, offset),
                      stream.name.text);
@@ -93,7 +94,7 @@ StreamName StreamName::Parse(const std::string& text) {
   if (!table ||
       !(parts.back() == "_default" ? is_named || parts.size() == 7
                                    : is_named && parts[7].size() == kIdDigits && HexDecode(parts[7])))
-    throw StorageError(Code::kInvalidName, "Invalid stream name.", text);
+    throw StorageError(Kind::kInvalidName, "Invalid stream name.", text);
   return {text, *table, parts.back()};
 }
 
@@ -117,7 +118,7 @@ class WriteStreams::Change {
     if (name.is_default()) return stream;
     const std::optional<catalog::Properties> document = snapshot.FindDocument(kKeyPrefix + name.id);
     if (!document || document->json().at("name") != name.text || !IsAlive(document->json(), snapshot))
-      throw NotFound(Code::kStreamNotFound, name.text);
+      throw NotFound(Kind::kStreamNotFound, name.text);
     const Json& json = document->json();
     stream.type = static_cast<WriteStream::Type>(json.at("type").get<int>());
     stream.created_micros = json.at("created");
@@ -128,7 +129,7 @@ class WriteStreams::Change {
     if (stream.visible_rows < stream.rows) {
       const std::lock_guard lock(owner_.held_mutex_);
       const auto held = owner_.held_.find(name.id);
-      if (held == owner_.held_.end()) throw NotFound(Code::kStreamNotFound, name.text);  // lost in a restart
+      if (held == owner_.held_.end()) throw NotFound(Kind::kStreamNotFound, name.text);  // lost in a restart
       held_[name.id] = before_.emplace_back(held->second);
     }
     return stream;
@@ -222,7 +223,7 @@ int64_t WriteStreams::Append(const Context& context, const StreamName& name, std
   Change change(*this, context, name.table);
   WriteStream stream = change.Load(name);
   if (stream.finalized)
-    throw StorageError(Code::kStreamFinalized, "Stream has been finalized and cannot be appended", name.text);
+    throw StorageError(Kind::kStreamFinalized, "Stream has been finalized and cannot be appended", name.text);
   if (offset) CheckOffset(stream, *offset);
   const int64_t first = stream.rows;
   engine::BatchSource& rows = decode(change.scope, *stream.table);
@@ -238,7 +239,7 @@ int64_t WriteStreams::Append(const Context& context, const StreamName& name, std
 }
 
 int64_t WriteStreams::Finalize(const Context& context, const StreamName& name) {
-  if (name.is_default()) throw NotFound(Code::kStreamNotFound, name.text);
+  if (name.is_default()) throw NotFound(Kind::kStreamNotFound, name.text);
   Change change(*this, context, name.table);
   WriteStream stream = change.Load(name);
   stream.finalized = true;
@@ -250,14 +251,14 @@ int64_t WriteStreams::Flush(const Context& context, const StreamName& name, std:
   Change change(*this, context, name.table);
   WriteStream stream = change.Load(name);
   if (stream.type != kBuffered)
-    throw StorageError(Code::kInvalidStreamType, "Only a BUFFERED stream can be flushed.", name.text);
+    throw StorageError(Kind::kInvalidStreamType, "Only a BUFFERED stream can be flushed.", name.text);
   const int64_t last = offset.value_or(std::max<int64_t>(stream.rows - 1, 0));
   if (last < 0) throw Invalid("The offset cannot be negative.");
   if (last >= stream.rows)
-    throw StorageError(Code::kOffsetOutOfRange,
+    throw StorageError(Kind::kOffsetOutOfRange,
                        fmt::format("Offset {} is beyond the end of the stream", last), name.text);
   if (last + 1 < stream.visible_rows)
-    throw StorageError(Code::kOffsetExists, fmt::format("Offset {} has already been flushed", last),
+    throw StorageError(Kind::kOffsetExists, fmt::format("Offset {} has already been flushed", last),
                        name.text);
   change.Reveal(stream, last + 1);
   change.Commit({stream});

@@ -48,3 +48,10 @@ SELECT ARRAY_AGG([n]) FROM t
 
 SELECT MAX(STRUCT(n)) FROM t
 -- error: MAX is not defined for arguments of type STRUCT
+
+# The squares of these are past the range of a FLOAT64.
+SELECT STDDEV_POP(x), STDDEV_POP(1 / x) * 1e200, CORR(x, 1 / x) FROM UNNEST([1e200, -1e200]) AS x
+-- 1e+200 | 1 | 1
+
+SELECT VAR_POP(x) FROM UNNEST([1e15 + 1, 1e15 + 2, 1e15 + 6, 1e15 + 3]) AS x
+-- 3.5

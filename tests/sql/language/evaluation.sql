@@ -41,3 +41,26 @@ MERGE stock USING (SELECT 1 AS k) ON id = k WHEN MATCHED AND 8 / n > 1 AND n + 1
 SELECT id FROM stock ORDER BY id
 -- 2
 -- 3
+
+# A function may fail unless it declares that it cannot, so any is kept behind its guard.
+CREATE TABLE guarded AS SELECT * FROM UNNEST([
+  STRUCT(65 AS code, 'a+' AS pattern, DATE '2024-01-01' AS day, 1 AS n), (-1, '(', DATE '9999-12-31', 9223372036854775807)])
+
+SELECT code > 0 AND CHR(code) = 'A', pattern = '(' OR REGEXP_CONTAINS('aa', pattern), n < 5 AND n * 2 = 2 FROM guarded
+-- true | true | true
+-- false | true | false
+
+SELECT COUNT(*) FROM guarded WHERE day < '9999-01-01' AND DATE_ADD(day, INTERVAL 1 DAY) > '2024-01-01'
+-- 1
+
+SELECT IF(code > 0, (SELECT MAX(CHR(g.code + o.n - o.n)) FROM guarded o WHERE o.n = 1), '-') FROM guarded g ORDER BY 1
+-- -
+-- A
+
+# A guard holds for a volatile operand too, which is still drawn once.
+SELECT COUNTIF(n > 0 AND RAND() / n < 2), COUNTIF((RAND() < 0.5 AND 1 / (n + 1) > 0) IS NULL) FROM UNNEST(GENERATE_ARRAY(0, 200)) n
+-- 200 | 0
+
+# A literal that looks like generated SQL changes nothing.
+SELECT CASE s || 'nq_volatile_ lambda ' WHEN 'b' THEN ERROR('not taken') ELSE 'taken' END FROM UNNEST(['a']) AS s
+-- taken

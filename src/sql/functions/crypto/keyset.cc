@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "platform/chance.h"
 #include "sql/functions/json/scan.h"
 #include "sql/functions/proto_wire.h"
 #include "types/json_text.h"

@@ -40,7 +40,8 @@ std::string StringAgg(const Call& call) {
 void CheckSeparator(std::span<const Operand> operands, Position /*position*/) {
   const Operand& separator = operands[1];
   if (separator.form == Operand::Form::kUntypedNull) {
-    throw QueryError("Argument 2 to STRING_AGG must be non-NULL", separator.position);
+    throw QueryError("Argument 2 to STRING_AGG must be non-NULL", separator.position)
+        .With(Error::Code::kNullArgument);
   }
 }
 

@@ -63,11 +63,13 @@ void DeclareOperation(std::string_view name, std::string_view safe_name) {
                         }
                         return Fault(fail, a, kOperator, b);
                       }));
-  Scalar(name).Takes({kKind, kKind}, kKind).LowersSafely([kernel](const Call& call) {
-    std::optional<std::string> native = NativeForm(kOperator, call);
-    return native ? *std::move(native) : kernel(SqlOf(call.arguments));
-  });
-  Scalar(safe_name).Takes({kKind, kKind}, kKind).LowersSafely([kernel](const Call& call) {
+  Scalar(name, kOperator == '/' ? Fails::kByDivisor : Fails::kPastRange)
+      .Takes({kKind, kKind}, kKind)
+      .LowersSafely([kernel](const Call& call) {
+        std::optional<std::string> native = NativeForm(kOperator, call);
+        return native ? *std::move(native) : kernel(SqlOf(call.arguments));
+      });
+  Scalar(safe_name, Fails::kNever).Takes({kKind, kKind}, kKind).LowersSafely([kernel](const Call& call) {
     return kernel(SqlOf(call.arguments), true);
   });
 }
@@ -92,12 +94,14 @@ void DeclareNegations() {
                      return fail("BIGNUMERIC overflow: -({})", Show(x));
                    }));
   for (const TypeKind kind : {kInt64, kFloat64, kNumeric, kBigNumeric}) {
-    Scalar(op::kUnaryPlus).Displayed("operator +").Takes({kind}, kind).Native("$1");
+    Scalar(op::kUnaryPlus, Fails::kNever).Displayed("operator +").Takes({kind}, kind).Native("$1");
     for (const bool safe : {false, true}) {
-      Scalar(safe ? "SAFE_NEGATE" : op::kNegate).Takes({kind}, kind).LowersSafely([=](const Call& call) {
-        if (kind == kFloat64 || kind == kNumeric) return "(- " + call.sql(0) + ')';
-        return (kind == kInt64 ? whole : big)({call.sql(0)}, safe);
-      });
+      Scalar(safe ? "SAFE_NEGATE" : op::kNegate, safe ? Fails::kNever : Fails::kPastRange)
+          .Takes({kind}, kind)
+          .LowersSafely([=](const Call& call) {
+            if (kind == kFloat64 || kind == kNumeric) return "(- " + call.sql(0) + ')';
+            return (kind == kInt64 ? whole : big)({call.sql(0)}, safe);
+          });
     }
   }
   Scalar(op::kNegate).Displayed("operator -");
@@ -106,7 +110,7 @@ void DeclareNegations() {
 // The engine's operator serves for a constant divisor that can cause neither fault.
 void DeclareWholeDivision(std::string_view name, std::string_view symbol, KernelBody body) {
   const Kernel kernel(name, {kInt64, kInt64}, kInt64, std::move(body));
-  Scalar(name).Takes({kInt64, kInt64}, kInt64).LowersSafely([=](const Call& call) {
+  Scalar(name, Fails::kByDivisor).Takes({kInt64, kInt64}, kInt64).LowersSafely([=](const Call& call) {
     const std::optional<Value>& divisor = call.arguments[1].value;
     if (!divisor || divisor->is_null() || divisor->int64() <= 0)
       return kernel(SqlOf(call.arguments), call.safe);
@@ -117,16 +121,20 @@ void DeclareWholeDivision(std::string_view name, std::string_view symbol, Kernel
 template <typename D>
 void DeclareDecimalDivision() {
   constexpr TypeKind kKind = kKindOf<D>;
-  Scalar("DIV").Takes({kKind, kKind}, kKind).Runs([](Fail fail, const D& a, const D& b) -> std::optional<D> {
-    if (b != D()) {
-      if (const auto quotient = WholeQuotient(a, b)) return quotient;
-    }
-    return Fault(fail, a, '/', b);
-  });
-  Scalar("MOD").Takes({kKind, kKind}, kKind).Runs([](Fail fail, const D& a, const D& b) -> std::optional<D> {
-    if (b == D()) return fail("division by zero: MOD({}, 0)", Show(a));
-    return Remainder(a, b);
-  });
+  Scalar("DIV", Fails::kByDivisor)
+      .Takes({kKind, kKind}, kKind)
+      .Runs([](Fail fail, const D& a, const D& b) -> std::optional<D> {
+        if (b != D()) {
+          if (const auto quotient = WholeQuotient(a, b)) return quotient;
+        }
+        return Fault(fail, a, '/', b);
+      });
+  Scalar("MOD", Fails::kByDivisor)
+      .Takes({kKind, kKind}, kKind)
+      .Runs([](Fail fail, const D& a, const D& b) -> std::optional<D> {
+        if (b == D()) return fail("division by zero: MOD({}, 0)", Show(a));
+        return Remainder(a, b);
+      });
 }
 
 void Declare() {
@@ -135,7 +143,9 @@ void Declare() {
   DeclareOperator<'*'>(op::kMultiply, "SAFE_MULTIPLY");
   DeclareOperator<'/'>(op::kDivide, "SAFE_DIVIDE");
   DeclareNegations();
-  Scalar("IEEE_DIVIDE").Takes({kFloat64, kFloat64}, kFloat64).Runs([](double a, double b) { return a / b; });
+  Scalar("IEEE_DIVIDE", Fails::kNever).Takes({kFloat64, kFloat64}, kFloat64).Runs([](double a, double b) {
+    return a / b;
+  });
 
   DeclareWholeDivision("DIV", "//", EachRow([](Fail fail, int64_t a, int64_t b) -> std::optional<int64_t> {
                          if (b == 0 || (b == -1 && a == std::numeric_limits<int64_t>::min())) {

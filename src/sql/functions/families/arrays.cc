@@ -31,18 +31,22 @@ const Kernel kSliceEnd("array_slice_end", {kInt64, kInt64, kInt64}, kInt64,
                        }));
 
 void DeclareSubscript(std::string_view name, int64_t first, bool safe) {
-  Scalar(name).Displayed("operator []").Takes({kArrayOfT, kInt64}, kT).LowersSafely([=](const Call& call) {
-    const std::optional<Value>& index = call.arguments[1].value;
-    if (safe && index && !index->is_null() && index->int64() >= first &&
-        index->int64() < limits::kGeneratedArrayElements) {
-      return fmt::format("list_extract({}, {})", call.sql(0), index->int64() - first + 1);
-    }
-    const auto extract = [&](const Arguments& x) {
-      return Apply("list_extract",
-                   {x[0].sql, kPosition({Apply("len", {x[0].sql}), x[1].sql, std::to_string(first)}, safe)});
-    };
-    return IsCheap(call.arguments[0]) ? extract(call.arguments) : Bind(call.arguments, extract);
-  });
+  Scalar(name, safe ? Fails::kNever : Fails::kOnData)
+      .Displayed("operator []")
+      .Takes({kArrayOfT, kInt64}, kT)
+      .LowersSafely([=](const Call& call) {
+        const std::optional<Value>& index = call.arguments[1].value;
+        if (safe && index && !index->is_null() && index->int64() >= first &&
+            index->int64() < limits::kGeneratedArrayElements) {
+          return fmt::format("list_extract({}, {})", call.sql(0), index->int64() - first + 1);
+        }
+        const auto extract = [&](const Arguments& x) {
+          return Apply(
+              "list_extract",
+              {x[0].sql, kPosition({Apply("len", {x[0].sql}), x[1].sql, std::to_string(first)}, safe)});
+        };
+        return IsCheap(call.arguments[0]) ? extract(call.arguments) : Bind(call.arguments, extract);
+      });
 }
 
 void DeclareEnd(const char* name, const char* which, int position) {
@@ -79,8 +83,8 @@ void Declare() {
   DeclareEnd("ARRAY_FIRST", "first", 1);
   DeclareEnd("ARRAY_LAST", "last", -1);
 
-  Scalar("ARRAY_LENGTH").Takes({kArrayOfT}, kInt64).Native("len($1)");
-  Scalar("ARRAY_REVERSE").Takes({kArrayOfT}, kArrayOfT).Native("list_reverse($1)");
+  Scalar("ARRAY_LENGTH", Fails::kNever).Takes({kArrayOfT}, kInt64).Native("len($1)");
+  Scalar("ARRAY_REVERSE", Fails::kNever).Takes({kArrayOfT}, kArrayOfT).Native("list_reverse($1)");
   Scalar("ARRAY_SLICE").Takes({kArrayOfT, kInt64, kInt64}, kArrayOfT).LowersSafely([](const Call& call) {
     return Let(call.arguments, [](const Arguments& x) {
       const std::string length = Apply("len", {x[0].sql});
@@ -89,7 +93,7 @@ void Declare() {
     });
   });
   for (const TypeKind kind : {kString, kBytes}) {
-    Scalar("ARRAY_TO_STRING")
+    Scalar("ARRAY_TO_STRING", Fails::kNever)
         .With(kKeepsCollation)
         .Takes({Type::Array(kind), kind}, kind)
         .Runs([](Fail fail, const List<Text>& items, Text separator) {

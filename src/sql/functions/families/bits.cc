@@ -11,7 +11,7 @@ using Bytes = std::string_view;
 
 template <typename Operation>
 void DeclareBinary(std::string_view name, const char* symbol, const char* native) {
-  Scalar(name)
+  Scalar(name, Fails::kPastRange)
       .Displayed(std::string("operator ") + symbol)
       .Takes({kInt64, kInt64}, kInt64)
       .Native(native)
@@ -43,7 +43,7 @@ std::string Shift(Bytes bytes, int64_t left) {
 
 void DeclareShift(std::string_view name, bool left) {
   static constexpr const char* kNegative = "Bitwise shift by negative offset.";
-  Scalar(name)
+  Scalar(name, Fails::kBySettings)
       .Displayed(left ? "operator <<" : "operator >>")
       .Takes({kInt64, kInt64}, kInt64)
       .Runs([left](Fail fail, int64_t value, int64_t places) -> std::optional<int64_t> {
@@ -64,7 +64,7 @@ void Declare() {
   DeclareBinary<std::bit_xor<>>(op::kBitXor, "^", "xor($1, $2)");
   DeclareShift(op::kShiftLeft, true);
   DeclareShift(op::kShiftRight, false);
-  Scalar(op::kBitNot)
+  Scalar(op::kBitNot, Fails::kNever)
       .Displayed("operator ~")
       .Takes({kInt64}, kInt64)
       .Native("~ $1")
@@ -74,7 +74,7 @@ void Declare() {
         for (char& byte : result) byte = static_cast<char>(~byte);
         return result;
       });
-  Scalar("BIT_COUNT")
+  Scalar("BIT_COUNT", Fails::kNever)
       .Takes({kInt64}, kInt64)
       .Runs([](int64_t value) -> int64_t { return std::popcount(static_cast<uint64_t>(value)); })
       .Takes({kBytes}, kInt64)

@@ -54,7 +54,7 @@ std::string In(Arguments arguments) {
   arguments = ShareCollation(std::move(arguments));
   const Type& type = arguments[0].type;
   // The engine may rewrite IN as several comparisons, each with its own copy of the value.
-  if (type.is(kStruct) || IsVolatile(arguments[0].sql) ||
+  if (type.is(kStruct) || arguments[0].is_volatile ||
       (type.is(kFloat64) && !std::all_of(arguments.begin() + 1, arguments.end(), IsKnownNumber))) {
     return Let(arguments, [](const Arguments& bound) {
       std::vector<std::string> terms;
@@ -133,7 +133,7 @@ std::string RangeBucket(const Call& call) {
 }
 
 Declaration Operator(std::string_view name, const std::string& symbol) {
-  return Scalar(name).Displayed("operator " + symbol);
+  return Scalar(name, Fails::kNever).Displayed("operator " + symbol);
 }
 
 void DeclareInequality(std::string_view name, const char* symbol, const char* words) {
@@ -192,7 +192,7 @@ void Declare() {
   DeclareComparisons();
   DeclareLogic();
   for (const char* name : {"GREATEST", "LEAST"}) {
-    Scalar(name)
+    Scalar(name, Fails::kNever)
         .Takes({kT, Repeated(kT)}, kT)
         .Checks(NeedsOrdering(name))
         .LowersSafely([name](const Call& call) { return Extreme(call, name); });

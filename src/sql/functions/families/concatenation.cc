@@ -73,13 +73,13 @@ bool AllSpellAsText(std::span<const Operand> operands) {
 void DeclareForText() {
   Parameter spellable = kAny;
   spellable.label = "STRING";
-  Scalar("CONCAT")
+  Scalar("CONCAT", Fails::kNever)
       .With(kKeepsCollation)
       .Takes({spellable, Repeated(spellable)}, kString)
       .When(AllSpellAsText)
       .Takes({kBytes, Repeated(kBytes)}, kBytes)
       .Lowers(JoinText);
-  Scalar(op::kConcat)
+  Scalar(op::kConcat, Fails::kNever)
       .Displayed("operator ||")
       .With(kKeepsCollation)
       .Takes({kString, kString}, kString)
@@ -95,7 +95,7 @@ void DeclareForText() {
 
 const Family strings("string", DeclareForText);
 const Family arrays("array", [] {
-  Scalar("ARRAY_CONCAT").Takes({kArrayOfT, Repeated(kArrayOfT)}, kArrayOfT).Lowers(JoinArrays);
+  Scalar("ARRAY_CONCAT", Fails::kNever).Takes({kArrayOfT, Repeated(kArrayOfT)}, kArrayOfT).Lowers(JoinArrays);
 });
 
 }  // namespace

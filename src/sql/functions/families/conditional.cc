@@ -33,7 +33,7 @@ std::string CaseOf(const Argument& operand, const Arguments& arguments) {
 }
 
 std::string CaseValue(const Call& call) {
-  if (call.sql(0).size() <= kRepeatedOperandBytes && !IsVolatile(call.sql(0))) {
+  if (call.sql(0).size() <= kRepeatedOperandBytes && !call.arguments[0].is_volatile) {
     return CaseOf(call.arguments[0], call.arguments);
   }
   // Columns and subqueries are bound beside the operand; the engine evaluates those eagerly anyway.
@@ -53,12 +53,12 @@ std::string CaseValue(const Call& call) {
 
 void Declare() {
   const auto lower_case = [](const Call& call) { return Case(SqlOf(call.arguments)); };
-  Scalar(op::kCaseWhen)
+  Scalar(op::kCaseWhen, Fails::kNever)
       .Displayed("operator CASE")
       .With(kLazy)
       .Takes({Repeated(kBool), Repeated(kT), kT}, kT)
       .Lowers(lower_case);
-  Scalar(op::kCaseValue)
+  Scalar(op::kCaseValue, Fails::kNever)
       .Displayed("operator CASE")
       .With(kLazy)
       .Takes({kU, Repeated(kU), Repeated(kT), kT}, kT)
@@ -66,13 +66,19 @@ void Declare() {
         NeedsEquality("CASE (with value comparison)")(operands.first(2), position);
       })
       .Lowers(CaseValue);
-  Scalar("IF").With(kLazy | kNoSafe).Takes({kBool, kT, kT}, kT).Lowers(lower_case);
-  Scalar("COALESCE").With(kLazy | kNoSafe).Takes({kT, Repeated(kT)}, kT).Native("coalesce($*)");
-  Scalar("IFNULL").With(kLazy | kNoSafe).Takes({kT, kT}, kT).Native("coalesce($*)");
-  Scalar("NULLIF").Takes({kT, kT}, kT).Checks(NeedsEquality("NULLIF")).LowersSafely([](const Call& call) {
-    return Let(call.arguments,
-               [](const Arguments& x) { return Case({Equal(x[0], x[1]), "NULL", x[0].sql}); });
-  });
+  Scalar("IF", Fails::kNever).With(kLazy | kNoSafe).Takes({kBool, kT, kT}, kT).Lowers(lower_case);
+  Scalar("COALESCE", Fails::kNever)
+      .With(kLazy | kNoSafe)
+      .Takes({kT, Repeated(kT)}, kT)
+      .Native("coalesce($*)");
+  Scalar("IFNULL", Fails::kNever).With(kLazy | kNoSafe).Takes({kT, kT}, kT).Native("coalesce($*)");
+  Scalar("NULLIF", Fails::kNever)
+      .Takes({kT, kT}, kT)
+      .Checks(NeedsEquality("NULLIF"))
+      .LowersSafely([](const Call& call) {
+        return Let(call.arguments,
+                   [](const Arguments& x) { return Case({Equal(x[0], x[1]), "NULL", x[0].sql}); });
+      });
 }
 
 const Family family("conditional", Declare);

@@ -2,8 +2,8 @@
 #include "sql/functions/boxed.h"
 #include "sql/functions/cached.h"
 #include "sql/functions/declare.h"
+#include "sql/functions/printf/printf.h"
 #include "sql/functions/text/number_format.h"
-#include "sql/functions/text/printf.h"
 
 namespace nq::sql::format_family {
 namespace {

@@ -147,7 +147,7 @@ std::optional<std::vector<double>> Extent(std::vector<geo::Box> boxes, double mo
 std::optional<std::vector<double>> ExtentOf(List<Wkb> list, double most_degrees) {
   std::vector<geo::Box> boxes;
   for (size_t i = 0; i < list.size(); ++i) {
-    ThreadCancel::Check();
+    ThreadContext::CheckCancelled();
     if (!list.IsNull(i) && !IsEmpty(list[i])) boxes.push_back(RegionOf(list[i])->Bounds());
   }
   return Extent(std::move(boxes), most_degrees);
@@ -181,7 +181,7 @@ std::vector<std::optional<int64_t>> Cluster(const std::vector<std::string>& memb
   const auto neighbors_of_core = [&](size_t member) {
     std::vector<size_t> near;
     for (size_t i = 0; i < members.size(); ++i) {
-      ThreadCancel::Check();
+      ThreadContext::CheckCancelled();
       if (IsWithinDistance<Distance>(members[member], members[i], reach, false)) near.push_back(i);
     }
     return std::ssize(near) >= minimum ? near : std::vector<size_t>();
@@ -251,7 +251,7 @@ void Declare() {
   Scalar("ST_DISTANCE").Takes({kGeography, kGeography, UseSpheroid()}, kFloat64).Runs(Distance);
   Scalar("ST_MAXDISTANCE").Takes({kGeography, kGeography, UseSpheroid()}, kFloat64).Runs(MaxDistance);
   Scalar("ST_HAUSDORFFDISTANCE").Takes({kGeography, kGeography, directed}, kFloat64).Runs(HausdorffDistance);
-  Scalar("ST_DWITHIN")
+  Scalar("ST_DWITHIN", Fails::kBySettings)
       .Takes({kGeography, kGeography, kFloat64, UseSpheroid()}, kBool)
       .Runs(IsWithinDistance<Distance>);
   Scalar("ST_HAUSDORFFDWITHIN")
@@ -265,7 +265,7 @@ void Declare() {
       {"ST_COVERS", Covers},         {"ST_COVEREDBY", CoveredBy}, {"ST_CONTAINS", Contains},
       {"ST_WITHIN", Within},         {"ST_EQUALS", Equals}};
   for (const auto& [name, predicate] : kPredicates)
-    Scalar(name).Takes({kGeography, kGeography}, kBool).Runs(predicate);
+    Scalar(name, Fails::kNever).Takes({kGeography, kGeography}, kBool).Runs(predicate);
   Scalar("ST_INTERSECTSBOX")
       .Takes({kGeography, kFloat64, kFloat64, kFloat64, kFloat64}, kBool)
       .Runs(IntersectsBox);

@@ -32,9 +32,12 @@ int64_t FarmFingerprint(std::string_view bytes) { return static_cast<int64_t>(Fi
 
 void Declare() {
   for (const char* name : {"MD5", "SHA1", "SHA256", "SHA512"}) {
-    Scalar(name).Takes({kString}, kBytes).Takes({kBytes}, kBytes).RunsVectors(Digest(name));
+    Scalar(name, Fails::kNever).Takes({kString}, kBytes).Takes({kBytes}, kBytes).RunsVectors(Digest(name));
   }
-  Scalar("FARM_FINGERPRINT").Takes({kString}, kInt64).Takes({kBytes}, kInt64).Runs(FarmFingerprint);
+  Scalar("FARM_FINGERPRINT", Fails::kNever)
+      .Takes({kString}, kInt64)
+      .Takes({kBytes}, kInt64)
+      .Runs(FarmFingerprint);
 }
 
 const Family family("hash", Declare);

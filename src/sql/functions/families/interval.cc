@@ -1,8 +1,8 @@
 // INTERVAL values: making them, and the operators that take or give them.
 #include "sql/functions/declare.h"
+#include "sql/functions/text/fields_text.h"
 #include "sql/functions/time/arguments.h"
 #include "sql/functions/time/calendar.h"
-#include "sql/functions/time/fields_text.h"
 #include "types/text_form.h"
 
 namespace nq::sql::interval_family {
@@ -179,7 +179,7 @@ MaybeInterval Justify(Fail fail, Interval interval) {
 void DeclareCommutative(Text name, TypeKind left, TypeKind right, TypeKind result, KernelBody body) {
   const Kernel kernel(std::string(KindName(left)) + "_with_" + std::string(KindName(right)), {left, right},
                       result, std::move(body));
-  Scalar(name)
+  Scalar(name, Fails::kPastRange)
       .Takes({left, right}, result)
       .Takes({right, left}, result)
       .LowersSafely([kernel, left](const Call& call) {
@@ -201,7 +201,7 @@ void Declare() {
   for (const char* name : {"year", "month", "day", "hour", "minute", "second"}) {
     fields.push_back(Optional(Parameter(kInt64).Named(name), Value::Int64(0)));
   }
-  Scalar("MAKE_INTERVAL").Takes(fields, kInterval).Runs(FromFields);
+  Scalar("MAKE_INTERVAL", Fails::kPastRange).Takes(fields, kInterval).Runs(FromFields);
   Scalar("JUSTIFY_HOURS").Takes({kInterval}, kInterval).Runs(JustifyHours);
   Scalar("JUSTIFY_DAYS").Takes({kInterval}, kInterval).Runs(JustifyDays);
   Scalar("JUSTIFY_INTERVAL").Takes({kInterval}, kInterval).Runs(Justify);
@@ -210,8 +210,8 @@ void Declare() {
   DeclareCommutative(op::kAdd, kDate, kInterval, kDatetime, EachRow(ShiftDate<1>));
   DeclareCommutative(op::kAdd, kDatetime, kInterval, kDatetime, EachRow(ShiftDatetime<1>));
   DeclareCommutative(op::kMultiply, kInterval, kInt64, kInterval, EachRow(Multiply));
-  Scalar(op::kAdd).Takes({kInterval, kInterval}, kInterval).Runs(Combine<1>);
-  Scalar(op::kSubtract)
+  Scalar(op::kAdd, Fails::kPastRange).Takes({kInterval, kInterval}, kInterval).Runs(Combine<1>);
+  Scalar(op::kSubtract, Fails::kPastRange)
       .Takes({kDate, kDate}, kInterval)
       .When(HasTypedTime)
       .Runs([](int32_t later, int32_t earlier) { return Interval{.days = later - earlier}; })
@@ -235,7 +235,7 @@ void Declare() {
       .Takes({kInterval, kInt64}, kInterval)
       .When([](std::span<const Operand> operands) { return operands[0].type.is(kInterval); })  // not NULL / 2
       .Runs(Divide);
-  Scalar(op::kNegate).Takes({kInterval}, kInterval).Native("(- $1)");
+  Scalar(op::kNegate, Fails::kPastRange).Takes({kInterval}, kInterval).Native("(- $1)");
 }
 
 const Family family("interval", Declare);

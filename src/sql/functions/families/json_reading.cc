@@ -84,15 +84,19 @@ struct Extractors {
 template <auto kSyntax, auto kJsonQuerySyntax>
 void DeclareExtractors(const Extractors& names) {
   const Parameter path = Optional(kString, Value::String("$"));
-  Scalar(names.query)
+  Scalar(names.query, Fails::kBySettings)
       .Takes({kString, kString}, kString)
       .Runs(QueryString<kSyntax>)
       .Takes({kJson, kString}, kJson)
       .Runs(QueryJson<kJsonQuerySyntax>);
   for (const TypeKind input : {kString, kJson}) {
-    Scalar(names.scalar).Takes({input, path}, kString).Runs(QueryScalar<kSyntax>);
-    Scalar(names.array).Takes({input, path}, Type::Array(input)).Runs(QueryArray<kSyntax>);
-    Scalar(names.scalars).Takes({input, path}, Type::Array(kString)).Runs(QueryScalars<kSyntax>);
+    Scalar(names.scalar, Fails::kBySettings).Takes({input, path}, kString).Runs(QueryScalar<kSyntax>);
+    Scalar(names.array, Fails::kBySettings)
+        .Takes({input, path}, Type::Array(input))
+        .Runs(QueryArray<kSyntax>);
+    Scalar(names.scalars, Fails::kBySettings)
+        .Takes({input, path}, Type::Array(kString))
+        .Runs(QueryScalars<kSyntax>);
   }
 }
 
@@ -225,7 +229,7 @@ void Declare() {
       {"JSON_QUERY", "JSON_VALUE", "JSON_QUERY_ARRAY", "JSON_VALUE_ARRAY"});
   DeclareExtractors<Path::Legacy, Path::Legacy>(
       {"JSON_EXTRACT", "JSON_EXTRACT_SCALAR", "JSON_EXTRACT_ARRAY", "JSON_EXTRACT_STRING_ARRAY"});
-  Scalar(op::kJsonSubscript)
+  Scalar(op::kJsonSubscript, Fails::kNever)
       .Displayed("operator []")
       .Takes({kJson, kInt64}, kJson)
       .Runs(ElementAt)
@@ -237,17 +241,17 @@ void Declare() {
               Optional(Parameter(kString).NamedOnly("mode"), Value::String("strict"))},
              Type::Array(kString))
       .Runs(Keys);
-  Scalar("JSON_TYPE").Takes({kJson}, kString).Runs(TypeName);
+  Scalar("JSON_TYPE", Fails::kNever).Takes({kJson}, kString).Runs(TypeName);
   Scalar("PARSE_JSON").Takes({kString, WideNumberMode("exact")}, kJson).Runs(Parse);
 
   Scalar("BOOL").Takes({kJson}, kBool).Runs(ToBool);
   Scalar("INT64").Takes({kJson}, kInt64).Runs(ToInt64);
   Scalar("FLOAT64").Takes({kJson, WideNumberMode("round")}, kFloat64).Runs(ToFloat64);
   Scalar("STRING").Takes({kJson}, kString).Runs(ToString);
-  Scalar("LAX_BOOL").Takes({kJson}, kBool).Runs(LaxBool);
-  Scalar("LAX_INT64").Takes({kJson}, kInt64).Runs(LaxInt64);
-  Scalar("LAX_FLOAT64").Takes({kJson}, kFloat64).Runs(LaxFloat64);
-  Scalar("LAX_STRING").Takes({kJson}, kString).Runs(LaxString);
+  Scalar("LAX_BOOL", Fails::kNever).Takes({kJson}, kBool).Runs(LaxBool);
+  Scalar("LAX_INT64", Fails::kNever).Takes({kJson}, kInt64).Runs(LaxInt64);
+  Scalar("LAX_FLOAT64", Fails::kNever).Takes({kJson}, kFloat64).Runs(LaxFloat64);
+  Scalar("LAX_STRING", Fails::kNever).Takes({kJson}, kString).Runs(LaxString);
 }
 
 const Family family("json", Declare);

@@ -113,7 +113,7 @@ void DeclareEdit(Text name, const char* option) {
 }
 
 void Declare() {
-  Scalar("TO_JSON_STRING")
+  Scalar("TO_JSON_STRING", Fails::kBySettings)
       .Takes({kAny, Optional(kBool, Value::Bool(false))}, kString)
       .LowersSafely(Boxed("to_json_string", kString, ToJsonString));
   Scalar("TO_JSON")

@@ -67,7 +67,7 @@ bool Matches(const std::u32string& text, const std::u32string& pattern) {
       ++p;
       ++t;
     } else if (after_run) {
-      ThreadCancel::Check();
+      ThreadContext::CheckCancelled();
       p = *after_run;
       t = ++run_end;
     } else {
@@ -130,16 +130,17 @@ std::string LikeArray(const Call& call, bool all) {
 
 void Declare() {
   for (const TypeKind kind : {kString, kBytes}) {
-    Scalar(op::kLike).Displayed("operator LIKE").Takes({kind, kind}, kBool).Lowers([](const Call& call) {
-      return Like(call.arguments[0], call.arguments[1]);
-    });
+    Scalar(op::kLike, Fails::kBySettings)
+        .Displayed("operator LIKE")
+        .Takes({kind, kind}, kBool)
+        .Lowers([](const Call& call) { return Like(call.arguments[0], call.arguments[1]); });
     for (const bool all : {false, true}) {
       const std::string display = all ? "operator LIKE ALL" : "operator LIKE ANY";
-      Scalar(all ? op::kLikeAll : op::kLikeAny)
+      Scalar(all ? op::kLikeAll : op::kLikeAny, Fails::kBySettings)
           .Displayed(display)
           .Takes({kind, kind, Repeated(kind)}, kBool)
           .Lowers([all](const Call& call) { return LikeList(call, all); });
-      Scalar(all ? op::kLikeAllArray : op::kLikeAnyArray)
+      Scalar(all ? op::kLikeAllArray : op::kLikeAnyArray, Fails::kBySettings)
           .Displayed(display + " UNNEST")
           .Takes({kind, Type::Array(kind)}, kBool)
           .Lowers([all](const Call& call) { return LikeArray(call, all); });

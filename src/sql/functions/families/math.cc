@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "sql/functions/decimal_math.h"
 #include "sql/functions/declare.h"
+#include "sql/functions/extended_float.h"
 
 namespace nq::sql::math_family {
 namespace {
@@ -32,6 +33,14 @@ void DeclareFloat(const char* name, double (*function)(double, double)) {
       });
 }
 
+// The C library's may be a unit off, even for an exact cube. One of Newton's steps mends that.
+double CubeRoot(double x) {
+  const double near = std::cbrt(x);
+  if (near == 0 || !std::isfinite(near)) return near;
+  const ExtendedFloat root = near;
+  return static_cast<double>(root - (root - x / (root * root)) / 3);
+}
+
 void DeclareFloatFunctions() {
   using Unary = double (*)(double);
   const std::pair<const char*, Unary> functions[] = {
@@ -51,7 +60,7 @@ void DeclareFloatFunctions() {
       {"LN", std::log},
       {"LOG", std::log},
       {"LOG10", std::log10},
-      {"CBRT", [](double x) { return static_cast<double>(std::cbrt(static_cast<long double>(x))); }},
+      {"CBRT", CubeRoot},
       {"CSC", [](double x) { return 1 / std::sin(x); }},
       {"SEC", [](double x) { return 1 / std::cos(x); }},
       {"COT", [](double x) { return 1 / std::tan(x); }},
@@ -71,25 +80,52 @@ void DeclareFloatFunctions() {
     if (x < 0) return fail("Argument to SQRT cannot be negative: {}", Show(x));
     return std::sqrt(x);
   });
-  Scalar("IS_INF").Takes({kFloat64}, kBool).Native("isinf($1)");
-  Scalar("IS_NAN").Takes({kFloat64}, kBool).Native("isnan($1)");
+  Scalar("IS_INF", Fails::kNever).Takes({kFloat64}, kBool).Native("isinf($1)");
+  Scalar("IS_NAN", Fails::kNever).Takes({kFloat64}, kBool).Native("isnan($1)");
 }
 
-void DeclareFloatRounding(const char* name, const char* native, long double (*to_whole)(long double)) {
-  Scalar(name).Takes({kFloat64}, kFloat64).Native(native);
-  Scalar(name)
+constexpr int64_t kBeyondEveryDouble = 350;  // digits
+
+// A power of ten is exact where its inverse is not, and 3.0 must not be cut to 2.99.
+double RoundExtended(double x, int64_t digits, bool truncates) {
+  using Powers = std::array<ExtendedFloat, kBeyondEveryDouble + 1>;
+  static const Powers powers = [] {
+    Powers all;
+    boost::multiprecision::cpp_bin_float_100 power = 1;
+    for (ExtendedFloat& entry : all) entry = static_cast<ExtendedFloat>(std::exchange(power, power * 10));
+    return all;
+  }();
+  const ExtendedFloat& power = powers[std::abs(std::max(digits, -kBeyondEveryDouble))];
+  const ExtendedFloat scaled = digits < 0 ? x / power : x * power;
+  const ExtendedFloat whole = truncates ? trunc(scaled) : round(scaled);
+  return std::copysign(static_cast<double>(digits < 0 ? whole * power : whole / power), x);
+}
+
+// The same in doubles; nothing if their last bits could change the answer.
+std::optional<double> RoundQuickly(double x, int64_t digits, bool truncates) {
+  constexpr std::array<double, 13> kPowers = {1e0, 1e1, 1e2, 1e3,  1e4,  1e5, 1e6,
+                                              1e7, 1e8, 1e9, 1e10, 1e11, 1e12};
+  if (digits < 0 || digits >= std::ssize(kPowers)) return std::nullopt;
+  const double power = kPowers[digits];
+  const double scaled = x * power;
+  const double whole = truncates ? std::trunc(scaled) : std::round(scaled);
+  const double edge = truncates ? std::round(scaled) : std::floor(scaled) + 0.5;
+  if (!(std::fabs(scaled - edge) > std::fabs(scaled) * 0x1p-50)) return std::nullopt;
+  // A quotient that is nearly halfway between two doubles may round otherwise when it is rounded twice.
+  const double quotient = whole / power;
+  const double excess = std::fma(-quotient, power, whole) / power;
+  return quotient + excess * 1.01 == quotient ? std::optional(quotient) : std::nullopt;
+}
+
+void DeclareFloatRounding(const char* name, const char* native, bool truncates) {
+  Scalar(name, Fails::kNever).Takes({kFloat64}, kFloat64).Native(native);
+  Scalar(name, Fails::kPastRange)
       .Takes({kFloat64, kInt64}, kFloat64)
       .Runs([=](Fail fail, double x, int64_t digits) -> std::optional<double> {
-        constexpr int64_t kBeyondEveryDouble = 350;
-        if (digits > kBeyondEveryDouble) return x;
-        thread_local int64_t last_digits = 0;
-        thread_local long double power = 1;
-        if (digits != last_digits) power = std::pow(10.0L, std::abs(std::max(digits, -kBeyondEveryDouble)));
-        last_digits = digits;
-        // A power of ten is exact where its inverse is not, and 3.0 must not be cut to 2.99.
-        const auto result =
-            static_cast<double>(digits < 0 ? to_whole(x / power) * power : to_whole(x * power) / power);
-        if (std::isfinite(result) || !std::isfinite(x)) return result;
+        if (digits > kBeyondEveryDouble || x == 0 || !std::isfinite(x)) return x;
+        if (const std::optional<double> quick = RoundQuickly(x, digits, truncates)) return quick;
+        const double result = RoundExtended(x, digits, truncates);
+        if (std::isfinite(result)) return result;
         return fail("Floating point overflow in function: {}({}, {})", name, Show(x), digits);
       });
 }
@@ -118,14 +154,14 @@ template <typename D>
 void DeclareDecimalRounding() {
   constexpr TypeKind kKind = kKindOf<D>;
   for (const auto& [name, mode] : {std::pair("ROUND", RoundTo::kNearestAway), {"TRUNC", RoundTo::kZero}}) {
-    Scalar(name)
+    Scalar(name, Fails::kPastRange)
         .Takes({kKind, Optional(kInt64, Value::Int64(0))}, kKind)
         .Runs([name, mode](Fail fail, const D& x, int64_t digits) {
           return InRange(fail, Round(x, digits, mode), name, x);
         });
   }
   for (const auto& [name, mode] : {std::pair("CEIL", RoundTo::kCeiling), {"FLOOR", RoundTo::kFloor}}) {
-    Scalar(name).Takes({kKind}, kKind).Runs([name, mode](Fail fail, const D& x) {
+    Scalar(name, Fails::kPastRange).Takes({kKind}, kKind).Runs([name, mode](Fail fail, const D& x) {
       return InRange(fail, Round(x, 0, mode), name, x);
     });
   }
@@ -186,17 +222,21 @@ void DeclareDecimalFunctions() {
 }
 
 void Declare() {
-  Scalar("ABS").Takes({kInt64}, kInt64).Runs([](Fail fail, int64_t x) -> std::optional<int64_t> {
-    if (x == std::numeric_limits<int64_t>::min()) return fail("int64 overflow: ABS({})", x);
-    return std::abs(x);
+  Scalar("ABS", Fails::kPastRange)
+      .Takes({kInt64}, kInt64)
+      .Runs([](Fail fail, int64_t x) -> std::optional<int64_t> {
+        if (x == std::numeric_limits<int64_t>::min()) return fail("int64 overflow: ABS({})", x);
+        return std::abs(x);
+      });
+  Scalar("ABS", Fails::kPastRange).Takes({kFloat64}, kFloat64).Native("abs($1)");
+  Scalar("SIGN", Fails::kNever).Takes({kInt64}, kInt64).Native("CAST(sign($1) AS BIGINT)");
+  Scalar("SIGN", Fails::kNever).Takes({kFloat64}, kFloat64).Runs([](double x) {
+    return std::isnan(x) ? x : SignOf(x);
   });
-  Scalar("ABS").Takes({kFloat64}, kFloat64).Native("abs($1)");
-  Scalar("SIGN").Takes({kInt64}, kInt64).Native("CAST(sign($1) AS BIGINT)");
-  Scalar("SIGN").Takes({kFloat64}, kFloat64).Runs([](double x) { return std::isnan(x) ? x : SignOf(x); });
-  Scalar("CEIL").Takes({kFloat64}, kFloat64).Native("ceil($1)");
-  Scalar("FLOOR").Takes({kFloat64}, kFloat64).Native("floor($1)");
-  DeclareFloatRounding("ROUND", "round($1)", std::round);
-  DeclareFloatRounding("TRUNC", "trunc($1)", std::trunc);
+  Scalar("CEIL", Fails::kNever).Takes({kFloat64}, kFloat64).Native("ceil($1)");
+  Scalar("FLOOR", Fails::kNever).Takes({kFloat64}, kFloat64).Native("floor($1)");
+  DeclareFloatRounding("ROUND", "round($1)", /*truncates=*/false);
+  DeclareFloatRounding("TRUNC", "trunc($1)", /*truncates=*/true);
   DeclareFloatFunctions();
   DeclareDecimalRounding<Numeric>();
   DeclareDecimalRounding<BigNumeric>();

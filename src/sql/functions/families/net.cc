@@ -120,7 +120,7 @@ MaybeText Domain(Text url) {
 
 void Declare() {
   Scalar("NET.IP_FROM_STRING").Takes({kString}, kBytes).Runs(IpFromString);
-  Scalar("NET.SAFE_IP_FROM_STRING").Takes({kString}, kBytes).Runs([](Text text) {
+  Scalar("NET.SAFE_IP_FROM_STRING", Fails::kNever).Takes({kString}, kBytes).Runs([](Text text) {
     return IpFromString(Fail(true), text);
   });
   Scalar("NET.IP_TO_STRING").Takes({kBytes}, kString).Runs(IpToString);
@@ -128,9 +128,9 @@ void Declare() {
   Scalar("NET.IP_TRUNC").Takes({kBytes, kInt64}, kBytes).Runs(IpTruncate);
   Scalar("NET.IPV4_FROM_INT64").Takes({kInt64}, kBytes).Runs(Ipv4FromInt64);
   Scalar("NET.IPV4_TO_INT64").Takes({kBytes}, kInt64).Runs(Ipv4ToInt64);
-  Scalar("NET.HOST").Takes({kString}, kString).Runs(Host);
-  Scalar("NET.PUBLIC_SUFFIX").Takes({kString}, kString).Runs(Domain<0>);
-  Scalar("NET.REG_DOMAIN").Takes({kString}, kString).Runs(Domain<1>);
+  Scalar("NET.HOST", Fails::kNever).Takes({kString}, kString).Runs(Host);
+  Scalar("NET.PUBLIC_SUFFIX", Fails::kNever).Takes({kString}, kString).Runs(Domain<0>);
+  Scalar("NET.REG_DOMAIN", Fails::kNever).Takes({kString}, kString).Runs(Domain<1>);
 }
 
 const Family family("net", Declare);

@@ -49,7 +49,7 @@ class Matcher {
     std::optional<size_t> furthest;
     std::vector<std::pair<size_t, size_t>> pending = {{0, start}};
     while (!pending.empty()) {
-      ThreadCancel::Check();
+      ThreadContext::CheckCancelled();
       const auto [at, row] = pending.back();
       pending.pop_back();
       if (tried_[row * size_ + at]) continue;

@@ -44,11 +44,11 @@ void Declare() {
   for (const TypeKind kind : {kDate, kDatetime, kTimestamp}) {
     Scalar("RANGE").Takes({kind, kind}, Type::Range(kind)).Lowers(Construct);
   }
-  Scalar("RANGE_START").Takes({kRangeOfT}, kT).Native("($1).f1");
-  Scalar("RANGE_END").Takes({kRangeOfT}, kT).Native("($1).f2");
-  Scalar("RANGE_OVERLAPS").Takes({kRangeOfT, kRangeOfT}, kBool).Native(UnlessNull(kOverlap));
+  Scalar("RANGE_START", Fails::kNever).Takes({kRangeOfT}, kT).Native("($1).f1");
+  Scalar("RANGE_END", Fails::kNever).Takes({kRangeOfT}, kT).Native("($1).f2");
+  Scalar("RANGE_OVERLAPS", Fails::kNever).Takes({kRangeOfT, kRangeOfT}, kBool).Native(UnlessNull(kOverlap));
   Scalar("RANGE_INTERSECT").Takes({kRangeOfT, kRangeOfT}, kRangeOfT).Lowers(Intersect);
-  Scalar("RANGE_CONTAINS")
+  Scalar("RANGE_CONTAINS", Fails::kNever)
       .Takes({kRangeOfT, kRangeOfT}, kBool)
       .Native(UnlessNull(
           "coalesce(($1).f1 <= ($2).f1, ($1).f1 IS NULL) AND coalesce(($2).f2 <= ($1).f2, ($1).f2 IS NULL)"))

@@ -60,7 +60,7 @@ std::string Replace(Text text, Text pattern, Text replacement) {
   size_t copied = 0;
   bool matched = false;
   for (size_t from = 0; regex.Match(text, from, text.size(), RE2::UNANCHORED, groups, count);) {
-    ThreadCancel::Check();
+    ThreadContext::CheckCancelled();
     const size_t start = groups[0].data() - text.data();
     from = start + groups[0].size();
     if (!matched || from != copied) {  // an empty match may not touch the one before
@@ -95,17 +95,23 @@ KernelBody Searching(F function) {
 template <typename Unit>
 void DeclareFor(TypeKind type) {
   const Parameter one = Optional(kInt64, Value::Int64(1));
-  Scalar("REGEXP_CONTAINS").Takes({type, type}, kBool).RunsVectors(Searching<Unit>(Contains<Unit>));
+  Scalar("REGEXP_CONTAINS", Fails::kBySettings)
+      .Takes({type, type}, kBool)
+      .RunsVectors(Searching<Unit>(Contains<Unit>));
   for (const Text name : {"REGEXP_EXTRACT", "REGEXP_SUBSTR"}) {
-    Scalar(name).Takes({type, type, one, one}, type).RunsVectors(Searching<Unit>(Extract<Unit>));
+    Scalar(name, Fails::kBySettings)
+        .Takes({type, type, one, one}, type)
+        .RunsVectors(Searching<Unit>(Extract<Unit>));
   }
-  Scalar("REGEXP_EXTRACT_ALL")
+  Scalar("REGEXP_EXTRACT_ALL", Fails::kBySettings)
       .Takes({type, type}, Type::Array(type))
       .RunsVectors(Searching<Unit>(ExtractAll<Unit>));
-  Scalar("REGEXP_INSTR")
+  Scalar("REGEXP_INSTR", Fails::kBySettings)
       .Takes({type, type, one, one, Optional(kInt64, Value::Int64(0))}, kInt64)
       .RunsVectors(Searching<Unit>(Locate<Unit>));
-  Scalar("REGEXP_REPLACE").Takes({type, type, type}, type).RunsVectors(Searching<Unit>(Replace<Unit>));
+  Scalar("REGEXP_REPLACE", Fails::kBySettings)
+      .Takes({type, type, type}, type)
+      .RunsVectors(Searching<Unit>(Replace<Unit>));
 }
 
 void Declare() {

@@ -8,7 +8,7 @@
 #include "sql/functions/cached.h"
 #include "sql/functions/declare.h"
 #include "sql/functions/json/scan.h"
-#include "sql/functions/text/search_query.h"
+#include "sql/functions/search/search_query.h"
 #include "sql/functions/text/unicode.h"
 #include "types/text_form.h"
 
@@ -77,7 +77,8 @@ Value ContainsSubstring(Values arguments, const TimeZone& zone) {
 decltype(Signature::check) RefuseNullQuery(std::string function) {
   return [function = std::move(function)](std::span<const Operand> operands, Position position) {
     if (operands[1].value && operands[1].value->is_null()) {
-      throw QueryError("The second argument of " + function + " must not be NULL", position);
+      throw QueryError("The second argument of " + function + " must not be NULL", position)
+          .With(Error::Code::kNullArgument);
     }
   };
 }
@@ -216,7 +217,7 @@ void Declare() {
   const Parameter json_scope = option("json_scope", "JSON_VALUES");
   const Parameter analyzer = option("analyzer", "LOG_ANALYZER");
   const Parameter analyzer_options = option("analyzer_options", "");
-  Scalar("CONTAINS_SUBSTR")
+  Scalar("CONTAINS_SUBSTR", Fails::kBySettings)
       .Takes({kString, query}, kBool)
       .Checks(RefuseNullQuery("CONTAINS_SUBSTR"))
       .Runs(ContainsFolded)

@@ -25,7 +25,7 @@ std::vector<T> Walk(const T& start, const T& end, int direction, Next next) {
   if (direction == 0) throw QueryError("Sequence step cannot be 0.");
   std::vector<T> elements;
   for (std::optional<T> at = start; at && (direction > 0 ? *at <= end : *at >= end); at = next(*at)) {
-    ThreadCancel::Check();
+    ThreadContext::CheckCancelled();
     CheckLength(elements.size() + 1);
     elements.push_back(*at);
   }
@@ -37,7 +37,7 @@ std::vector<int64_t> Integers(int64_t start, int64_t end, Step step) {
   if (step == 0) throw QueryError("Sequence step cannot be 0.");
   if (step > 0 ? start > end : start < end) return {};
   const Int128 count = (Int128{end} - start) / step + 1;
-  ThreadCancel::Check();
+  ThreadContext::CheckCancelled();
   CheckLength(count);
   std::vector<int64_t> elements(static_cast<size_t>(count));
   for (size_t i = 0; i < elements.size(); ++i) elements[i] = static_cast<int64_t>(start + Int128{step} * i);

@@ -41,13 +41,13 @@ Text Trim(Text text, Text set) {
   while ((kSide & kLeft) != 0 && !text.empty()) {
     const Text first = text.substr(0, Unit::Prefix(text, 1));
     if (set.find(first) == Text::npos) break;
-    ThreadCancel::Check();
+    ThreadContext::CheckCancelled();
     text.remove_prefix(first.size());
   }
   while ((kSide & kRight) != 0 && !text.empty()) {
     const Text last = text.substr(text.size() - Unit::Suffix(text, 1));
     if (set.find(last) == Text::npos) break;
-    ThreadCancel::Check();
+    ThreadContext::CheckCancelled();
     text.remove_suffix(last.size());
   }
   return text;
@@ -151,7 +151,7 @@ decltype(Signature::applies) NamesCollation(bool wanted) {
 
 template <typename Unit>
 void DeclareFor(TypeKind type) {
-  const auto function = [](Text name) { return Scalar(name).With(kKeepsCollation); };
+  const auto function = [](Text name) { return Scalar(name, Fails::kBySettings).With(kKeepsCollation); };
   const Parameter padding = Optional(type, Value(type, std::string(" ")));
   const Parameter trimmed = type == kString ? Optional(type, Value(type, std::string(kWhitespace))) : type;
   for (const Text name : {"SUBSTR", "SUBSTRING"}) {
@@ -170,7 +170,7 @@ void DeclareFor(TypeKind type) {
   function("REVERSE").Takes({type}, type).Runs(Reverse<Unit>);
   function("LOWER").Takes({type}, type).Runs(type == kString ? Lower : AsciiLower);
   function("UPPER").Takes({type}, type).Runs(type == kString ? Upper : AsciiUpper);
-  Scalar("TRANSLATE").Takes({type, type, type}, type).Runs(Translate<Unit>);
+  Scalar("TRANSLATE", Fails::kBySettings).Takes({type, type, type}, type).Runs(Translate<Unit>);
 }
 
 void Declare() {
@@ -178,23 +178,23 @@ void Declare() {
   DeclareFor<Bytes>(kBytes);
 
   const Value delimiters = Value::String(" \t\n\v\f\r[](){}/|\\<>!?@\"^#$&~_,.:;*%+-");
-  Scalar("INITCAP")
+  Scalar("INITCAP", Fails::kBySettings)
       .With(kKeepsCollation)
       .Takes({kString, Optional(kString, delimiters)}, kString)
       .Runs(Capitalize);
   const std::vector<Parameter> normalized = {kString, Optional(Keyword("NORMALIZE_MODE"))};
-  Scalar("NORMALIZE")
+  Scalar("NORMALIZE", Fails::kBySettings)
       .With(kKeepsCollation)
       .Takes(normalized, kString)
       .Checks(CheckNormalForm)
       .Runs(NormalForm<false>);
-  Scalar("NORMALIZE_AND_CASEFOLD")
+  Scalar("NORMALIZE_AND_CASEFOLD", Fails::kBySettings)
       .With(kKeepsCollation)
       .Takes(normalized, kString)
       .Checks(CheckNormalForm)
       .Runs(NormalForm<true>);
 
-  Scalar("COLLATE")
+  Scalar("COLLATE", Fails::kBySettings)
       .Takes({kString, kString}, Type::CaseInsensitiveString())
       .When(NamesCollation(true))
       .Takes({kString, kString}, kString)

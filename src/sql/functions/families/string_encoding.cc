@@ -154,13 +154,13 @@ MaybeString FromCodePoints(Fail fail, List<int64_t> units) {
 }
 
 void Declare() {
-  Scalar("TO_HEX").Takes({kBytes}, kString).Runs(HexEncode);
-  Scalar("TO_BASE32").Takes({kBytes}, kString).Runs(ToBase32);
-  Scalar("TO_BASE64").Takes({kBytes}, kString).Runs(Base64Encode);
+  Scalar("TO_HEX", Fails::kNever).Takes({kBytes}, kString).Runs(HexEncode);
+  Scalar("TO_BASE32", Fails::kNever).Takes({kBytes}, kString).Runs(ToBase32);
+  Scalar("TO_BASE64", Fails::kNever).Takes({kBytes}, kString).Runs(Base64Encode);
   Scalar("FROM_HEX").Takes({kString}, kBytes).Runs(FromHex);
   Scalar("FROM_BASE32").Takes({kString}, kBytes).Runs(FromBase32);
   Scalar("FROM_BASE64").Takes({kString}, kBytes).Runs(FromBase64);
-  Scalar("SAFE_CONVERT_BYTES_TO_STRING").Takes({kBytes}, kString).Runs(ReplaceInvalidUtf8);
+  Scalar("SAFE_CONVERT_BYTES_TO_STRING", Fails::kNever).Takes({kBytes}, kString).Runs(ReplaceInvalidUtf8);
   Scalar(op::kCastFormat)
       .Takes({kBytes, kString, kString}, kString)
       .Runs(CastToString)
@@ -169,9 +169,9 @@ void Declare() {
 
   const Type numbers = Type::Array(kInt64);
   Scalar("ASCII").Takes({kString}, kInt64).Runs(FirstAscii).Takes({kBytes}, kInt64).Runs(FirstUnit<Bytes>);
-  Scalar("UNICODE").Takes({kString}, kInt64).Runs(FirstUnit<Characters>);
+  Scalar("UNICODE", Fails::kNever).Takes({kString}, kInt64).Runs(FirstUnit<Characters>);
   Scalar("CHR").Takes({kInt64}, kString).Runs(FromCodePoint<Characters>);
-  Scalar("TO_CODE_POINTS")
+  Scalar("TO_CODE_POINTS", Fails::kNever)
       .Takes({kString}, numbers)
       .Runs(ToCodePoints<Characters>)
       .Takes({kBytes}, numbers)

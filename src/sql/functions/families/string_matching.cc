@@ -134,7 +134,7 @@ std::optional<int64_t> EditDistance(Fail fail, Text first, Text second, int64_t 
   std::vector<int64_t> costs(columns + 1);
   std::iota(costs.begin(), costs.end(), 0);
   for (int64_t row = 1; row <= rows; ++row) {
-    ThreadCancel::Check();
+    ThreadContext::CheckCancelled();
     const int64_t start = std::max<int64_t>(1, row - band);
     int64_t diagonal = std::exchange(costs[start - 1], row);
     for (int64_t column = start; column <= std::min(columns, row + band); ++column) {
@@ -191,7 +191,7 @@ void DeclareCollatable(const Collatable& function) {
   };
   const Lowering plain =
       function.plain ? Running(Kernel(name + "_plain", types, function.result, function.plain)) : native;
-  Scalar(name)
+  Scalar(name, Fails::kBySettings)
       .With(kKeepsCollation)
       .Takes(function.parameters, function.result)
       .LowersSafely([=, has_native = !function.native.empty()](const Call& call) {
@@ -203,13 +203,16 @@ void DeclareCollatable(const Collatable& function) {
 }
 
 void Declare() {
-  Scalar("LENGTH")
+  Scalar("LENGTH", Fails::kNever)
       .Takes({kString}, kInt64)
       .Native("length($1)")
       .Takes({kBytes}, kInt64)
       .Native("octet_length($1)");
-  Scalar("CHAR_LENGTH").Takes({kString}, kInt64).Native("length($1)").Alias("CHARACTER_LENGTH");
-  Scalar("BYTE_LENGTH")
+  Scalar("CHAR_LENGTH", Fails::kNever)
+      .Takes({kString}, kInt64)
+      .Native("length($1)")
+      .Alias("CHARACTER_LENGTH");
+  Scalar("BYTE_LENGTH", Fails::kNever)
       .Takes({kString}, kInt64)
       .Native("strlen($1)")
       .Takes({kBytes}, kInt64)
@@ -244,16 +247,20 @@ void Declare() {
                      {},
                      EachRow(SplitAt<Characters, FindExact>)});
 
-  Scalar("STARTS_WITH").Takes({kBytes, kBytes}, kBool).Runs([](Text text, Text part) {
+  Scalar("STARTS_WITH", Fails::kNever).Takes({kBytes, kBytes}, kBool).Runs([](Text text, Text part) {
     return text.starts_with(part);
   });
-  Scalar("ENDS_WITH").Takes({kBytes, kBytes}, kBool).Runs([](Text text, Text part) {
+  Scalar("ENDS_WITH", Fails::kNever).Takes({kBytes, kBytes}, kBool).Runs([](Text text, Text part) {
     return text.ends_with(part);
   });
-  Scalar("STRPOS").Takes({kBytes, kBytes}, kInt64).Runs(LocateFirst<Bytes, FindExact>);
-  Scalar("INSTR").Takes({kBytes, kBytes, one, one}, kInt64).Runs(Locate<Bytes, FindExact>);
-  Scalar("REPLACE").Takes({kBytes, kBytes, kBytes}, kBytes).Runs(Replace<FindExact>);
-  Scalar("SPLIT").Takes({kBytes, kBytes}, Type::Array(kBytes)).Runs(SplitAt<Bytes, FindExact>);
+  Scalar("STRPOS", Fails::kNever).Takes({kBytes, kBytes}, kInt64).Runs(LocateFirst<Bytes, FindExact>);
+  Scalar("INSTR", Fails::kBySettings)
+      .Takes({kBytes, kBytes, one, one}, kInt64)
+      .Runs(Locate<Bytes, FindExact>);
+  Scalar("REPLACE", Fails::kBySettings).Takes({kBytes, kBytes, kBytes}, kBytes).Runs(Replace<FindExact>);
+  Scalar("SPLIT", Fails::kBySettings)
+      .Takes({kBytes, kBytes}, Type::Array(kBytes))
+      .Runs(SplitAt<Bytes, FindExact>);
 
   const Parameter max_distance =
       Optional(Parameter(kInt64).NamedOnly("max_distance"), Value::Int64(INT64_MAX));
@@ -262,7 +269,7 @@ void Declare() {
       .Runs(EditDistance<Characters>)
       .Takes({kBytes, kBytes, max_distance}, kInt64)
       .Runs(EditDistance<Bytes>);
-  Scalar("SOUNDEX").With(kKeepsCollation).Takes({kString}, kString).Runs(Soundex);
+  Scalar("SOUNDEX", Fails::kNever).With(kKeepsCollation).Takes({kString}, kString).Runs(Soundex);
 }
 
 const Family family("string", Declare);

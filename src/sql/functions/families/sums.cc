@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+#include <boost/multiprecision/cpp_double_fp.hpp>
 #include "engine/sql_text.h"
 #include "sql/functions/decimal_math.h"
 #include "sql/functions/state_kernel.h"
@@ -141,35 +142,63 @@ std::string SumOfIntegers(const Call& call) {
   return fmt::format("CAST({} AS BIGINT)", call.Aggregate("sum", {call.sql(0)}));
 }
 
-// Its range holds the square of any FLOAT64.
-using Extended [[gnu::aligned(8)]] = long double;
+// A pair of doubles, with twice their digits. It is zero when its bytes are.
+using Extended = boost::multiprecision::cpp_double_double;
 
-// Sums of products of distances from the mean.
+// Sums of products of distances from the mean. Each x is counted in units of 2^x_scale, and each y likewise,
+// so that their squares stay within the range of a double.
 struct Moments {
   int64_t count;
   Extended xx;
   Extended xy;
   Extended yy;
+  int x_scale;
+  int y_scale;
+  bool has_no_number;  // an infinity or a NaN was among the values
 };
+
+int ScaleOf(double x) { return std::fabs(x) > 0x1p300 ? 600 : std::fabs(x) < 0x1p-300 ? -600 : 0; }
 
 // Welford's running form, and Chan's for merging, which lose no digits to a large mean.
 struct FloatMoments {
   void Add(double x) { Add(x, x); }
   void Add(double x, double y) {
-    // Zero, but NaN for an infinity.
-    Merge({{1, x * 0, x * 0 + y * 0, y * 0}, x, y});
+    if (!std::isfinite(x) || !std::isfinite(y)) return Merge({{.count = 1, .has_no_number = true}});
+    const Moments one{.count = 1, .x_scale = ScaleOf(x), .y_scale = ScaleOf(y)};
+    Merge({one, std::ldexp(x, -one.x_scale), std::ldexp(y, -one.y_scale)});
   }
-  void Merge(const FloatMoments& other) {
+
+  void Merge(FloatMoments other) {
+    if (sums.count == 0) std::swap(*this, other);
     if (other.sums.count == 0) return;
-    const long double share = static_cast<long double>(other.sums.count) / (sums.count + other.sums.count);
-    const long double weight = share * sums.count;
-    const long double dx = other.mean_x - mean_x;
-    const long double dy = other.mean_y - mean_y;
-    sums = {sums.count + other.sums.count, sums.xx + other.sums.xx + dx * dx * weight,
-            sums.xy + other.sums.xy + dx * dy * weight, sums.yy + other.sums.yy + dy * dy * weight};
+    Rescale(other.sums);
+    other.Rescale(sums);
+    const Extended share =
+        Extended(static_cast<double>(other.sums.count)) / static_cast<double>(sums.count + other.sums.count);
+    const Extended weight = share * static_cast<double>(sums.count);
+    const Extended dx = other.mean_x - mean_x;
+    const Extended dy = other.mean_y - mean_y;
+    sums.count += other.sums.count;
+    sums.xx += other.sums.xx + dx * dx * weight;
+    sums.xy += other.sums.xy + dx * dy * weight;
+    sums.yy += other.sums.yy + dy * dy * weight;
+    sums.has_no_number |= other.sums.has_no_number;
     mean_x += dx * share;
     mean_y += dy * share;
   }
+
+  // Takes the other's units where they are larger.
+  void Rescale(const Moments& other) {
+    const int by_x = std::min(sums.x_scale - other.x_scale, 0);
+    const int by_y = std::min(sums.y_scale - other.y_scale, 0);
+    if (by_x == 0 && by_y == 0) return;
+    sums = {
+        sums.count,          ldexp(sums.xx, 2 * by_x), ldexp(sums.xy, by_x + by_y), ldexp(sums.yy, 2 * by_y),
+        sums.x_scale - by_x, sums.y_scale - by_y,      sums.has_no_number};
+    mean_x = ldexp(mean_x, by_x);
+    mean_y = ldexp(mean_y, by_y);
+  }
+
   Moments Finish() const { return sums; }
 
   Moments sums;
@@ -199,9 +228,10 @@ struct DecimalMoments {
     yy.Add(other.yy);
   }
   Moments Finish() const {
-    const long double scale = std::pow(10.0L, 2 * D::kScale) * count;
+    const auto scale = static_cast<Extended>(
+        WideInt(WidePowerOfTen(D::kScale) * WidePowerOfTen(D::kScale) * std::max<int64_t>(count, 1)));
     const auto central = [&](const auto& product, const auto& a, const auto& b) {
-      return static_cast<long double>(WideInt(product.Wide() * count - a.Wide() * b.Wide())) / scale;
+      return static_cast<Extended>(WideInt(product.Wide() * count - a.Wide() * b.Wide())) / scale;
     };
     return {count, central(xx, x, x), central(xy, x, y), central(yy, y, y)};
   }
@@ -215,20 +245,21 @@ struct Statistic {
   const char* name;
   bool paired;
   int64_t least_rows;
-  long double (*compute)(const Moments&);
+  int power;  // of the values' unit that the result has
+  Extended (*compute)(const Moments&);
 };
 
-long double Population(const Moments& m) { return m.xy / m.count; }
-long double Sample(const Moments& m) { return m.xy / (m.count - 1); }
+Extended Population(const Moments& m) { return m.xy / static_cast<double>(m.count); }
+Extended Sample(const Moments& m) { return m.xy / static_cast<double>(m.count - 1); }
 
 constexpr Statistic kStatistics[] = {
-    {"VAR_POP", false, 1, Population},
-    {"VAR_SAMP", false, 2, Sample},
-    {"STDDEV_POP", false, 1, [](const Moments& m) { return std::sqrt(Population(m)); }},
-    {"STDDEV_SAMP", false, 2, [](const Moments& m) { return std::sqrt(Sample(m)); }},
-    {"COVAR_POP", true, 1, Population},
-    {"COVAR_SAMP", true, 2, Sample},
-    {"CORR", true, 2, [](const Moments& m) { return m.xy / std::sqrt(m.xx * m.yy); }},
+    {"VAR_POP", false, 1, 2, Population},
+    {"VAR_SAMP", false, 2, 2, Sample},
+    {"STDDEV_POP", false, 1, 1, [](const Moments& m) { return sqrt(Population(m)); }},
+    {"STDDEV_SAMP", false, 2, 1, [](const Moments& m) { return sqrt(Sample(m)); }},
+    {"COVAR_POP", true, 1, 2, Population},
+    {"COVAR_SAMP", true, 2, 2, Sample},
+    {"CORR", true, 2, 0, [](const Moments& m) { return m.xy / (sqrt(m.xx) * sqrt(m.yy)); }},
 };
 
 template <typename State, typename T>
@@ -238,11 +269,13 @@ void DeclareStatistics() {
     const auto finish = [&statistic](const State& state) -> std::optional<double> {
       const Moments moments = state.Finish();
       if (moments.count < statistic.least_rows) return std::nullopt;
-      const long double result = statistic.compute(moments);
-      if (std::isfinite(result) && std::fabs(result) > std::numeric_limits<double>::max()) {
+      if (moments.has_no_number) return std::numeric_limits<double>::quiet_NaN();
+      const double result = std::ldexp(static_cast<double>(statistic.compute(moments)),
+                                       statistic.power * (moments.x_scale + moments.y_scale) / 2);
+      if (std::isinf(result)) {
         throw QueryError(fmt::format("double overflow: {}", statistic.name));
       }
-      return static_cast<double>(result);
+      return result;
     };
     Declaration function = Aggregate(statistic.name);
     if (statistic.paired) {

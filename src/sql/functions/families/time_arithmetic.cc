@@ -124,7 +124,7 @@ void DeclareArithmetic(TypeKind owner, const Arithmetic& of) {
   const auto declare = [&](Text suffix, std::vector<Parameter> parameters, TypeKind result, size_t keyword,
                            bool (*allowed)(DatePart), const KernelBody& body) {
     const std::string name = std::string(KindName(owner)).append(suffix);
-    Declaration function = Scalar(name);
+    Declaration function = Scalar(name, Fails::kPastRange);
     function.Takes(std::move(parameters), result).Checks(AllowParts(name, keyword, allowed));
     if (of.kind != owner) function.When(HasTypedTime).Hidden();
     function.RunsVectors(body);
@@ -142,7 +142,7 @@ void DeclareBuckets() {
   const Kernel timestamp_bucket("timestamp_bucket", {kTimestamp, kInterval, kTimestamp}, kTimestamp,
                                 EachRow(Bucket<kTimestamp>));
   const auto declare = [&](Text name, TypeKind kind) {
-    Declaration function = Scalar(name);
+    Declaration function = Scalar(name, Fails::kPastRange);
     if (kind == kDate) {
       function.Takes({kind, kInterval, Optional(kind, Value(kind, kOrigin))}, kind).Runs(DateBucket);
     } else if (kind == kDatetime) {
@@ -201,7 +201,7 @@ void Declare() {
   DeclareBuckets();
 
   const auto periods = AllowParts("LAST_DAY", 1, IsLongPeriod);
-  Scalar("LAST_DAY")
+  Scalar("LAST_DAY", Fails::kPastRange)
       .Takes({kDate, Optional(Keyword())}, kDate)
       .Checks(periods)
       .Runs([](Fail fail, int32_t day, std::optional<Text> keyword) {
@@ -211,12 +211,12 @@ void Declare() {
       .Checks(periods)
       .Runs(LastDayOf);
 
-  Scalar(op::kAdd)
+  Scalar(op::kAdd, Fails::kPastRange)
       .Takes({kDate, kInt64}, kDate)
       .Runs(ShiftDays<1>)
       .Takes({kInt64, kDate}, kDate)
       .Runs([](Fail fail, int64_t count, int32_t day) { return ShiftDays<1>(fail, day, count); });
-  Scalar(op::kSubtract).Takes({kDate, kInt64}, kDate).Runs(ShiftDays<-1>);
+  Scalar(op::kSubtract, Fails::kPastRange).Takes({kDate, kInt64}, kDate).Runs(ShiftDays<-1>);
 }
 
 const Family family("date and time", Declare);

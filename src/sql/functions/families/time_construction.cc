@@ -94,8 +94,8 @@ Argument DefaultZone(const Context& context) { return Argument::Constant(Value::
 void DeclareCivil(TypeKind kind, KernelBody from_timestamp) {
   const std::string name(KindName(kind));
   const Lowering in_zone = InZone(name + "_in_zone", kind, std::move(from_timestamp));
-  Scalar(name).Takes({kTimestamp, OptionalTimeZone()}, kind).LowersSafely(in_zone);
-  Scalar("CURRENT_" + name)
+  Scalar(name, Fails::kBySettings).Takes({kTimestamp, OptionalTimeZone()}, kind).LowersSafely(in_zone);
+  Scalar("CURRENT_" + name, Fails::kBySettings)
       .With(kStable | kNoParentheses)
       .Takes({OptionalTimeZone()}, kind)
       .LowersSafely([in_zone](const Call& call) {
@@ -119,7 +119,7 @@ bool IsComputedString(std::span<const Operand> operands) {
 void Declare() {
   Scalar("DATE").Takes({kInt64, kInt64, kInt64}, kDate).Runs(DateFromFields);
   DeclareCivil(kDate, EachRow(DateInZone));
-  Scalar("DATE").Takes({kDatetime}, kDate).Takes({kDate}, kDate).LowersSafely(Cast);
+  Scalar("DATE", Fails::kNever).Takes({kDatetime}, kDate).Takes({kDate}, kDate).LowersSafely(Cast);
 
   Scalar("DATETIME")
       .Takes({kInt64, kInt64, kInt64, kInt64, kInt64, kInt64}, kDatetime)
@@ -127,14 +127,13 @@ void Declare() {
       .Takes({kDate, kTime}, kDatetime)
       .Native("($1 + $2)");
   DeclareCivil(kDatetime, EachRow(DatetimeInZone));
-  Scalar("DATETIME")
+  Scalar("DATETIME", Fails::kNever)
       .Takes({kDate}, kDatetime)
       .When(HasTypedTime)
       .Takes({kDatetime}, kDatetime)
       .When(HasTypedTime)
-      .Takes({kString}, kDatetime)
-      .When(IsComputedString)
       .LowersSafely(Cast);
+  Scalar("DATETIME").Takes({kString}, kDatetime).When(IsComputedString).LowersSafely(Cast);
 
   Scalar("TIME").Takes({kInt64, kInt64, kInt64}, kTime).Runs(CheckedTimeFromFields);
   DeclareCivil(kTime, EachRow(TimeInZone));
@@ -155,19 +154,20 @@ void Declare() {
       .Takes({kString}, kTimestamp)
       .LowersSafely(Cast)
       .Takes({kString, kString}, kTimestamp)
-      .Runs(TimestampFromText)
+      .Runs(TimestampFromText);
+  Scalar("TIMESTAMP", Fails::kPastRange)
       .Takes({kDate, OptionalTimeZone()}, kTimestamp)
       .Runs([](Fail fail, int32_t date, Text zone) { return TimestampOf(fail, date * kMicrosPerDay, zone); })
       .Takes({kDatetime, OptionalTimeZone()}, kTimestamp)
       .Runs(TimestampOf)
       .Takes({kTimestamp}, kTimestamp)
       .Native("$1");
-  Scalar("CURRENT_TIMESTAMP")
+  Scalar("CURRENT_TIMESTAMP", Fails::kNever)
       .With(kStable | kNoParentheses)
       .Takes({}, kTimestamp)
       .LowersSafely([](const Call& call) { return Now(call.context).sql; });
 
-  Scalar("STRING")
+  Scalar("STRING", Fails::kBySettings)
       .Takes({kTimestamp, OptionalTimeZone()}, kString)
       .Runs([](int64_t timestamp, Text zone) { return Spell(WriteTimestamp, timestamp, ZoneNamed(zone)); })
       .Takes({kDate}, kString)
@@ -178,14 +178,16 @@ void Declare() {
       .When(HasTypedTime)
       .LowersSafely(Cast);
 
-  Scalar("DATE_FROM_UNIX_DATE").Takes({kInt64}, kDate).Runs(CheckedDate);
-  Scalar("UNIX_DATE").Takes({kDate}, kInt64).Native("($1 - DATE '1970-01-01')");
-  Scalar("TIMESTAMP_SECONDS").Takes({kInt64}, kTimestamp).Runs(TimestampFromCount<kMicrosPerSecond>);
-  Scalar("TIMESTAMP_MILLIS").Takes({kInt64}, kTimestamp).Runs(TimestampFromCount<1000>);
-  Scalar("TIMESTAMP_MICROS").Takes({kInt64}, kTimestamp).Runs(TimestampFromCount<1>);
-  Scalar("UNIX_SECONDS").Takes({kTimestamp}, kInt64).Runs(CountSinceEpoch<kMicrosPerSecond>);
-  Scalar("UNIX_MILLIS").Takes({kTimestamp}, kInt64).Runs(CountSinceEpoch<1000>);
-  Scalar("UNIX_MICROS").Takes({kTimestamp}, kInt64).Native("epoch_us($1)");
+  Scalar("DATE_FROM_UNIX_DATE", Fails::kPastRange).Takes({kInt64}, kDate).Runs(CheckedDate);
+  Scalar("UNIX_DATE", Fails::kNever).Takes({kDate}, kInt64).Native("($1 - DATE '1970-01-01')");
+  Scalar("TIMESTAMP_SECONDS", Fails::kPastRange)
+      .Takes({kInt64}, kTimestamp)
+      .Runs(TimestampFromCount<kMicrosPerSecond>);
+  Scalar("TIMESTAMP_MILLIS", Fails::kPastRange).Takes({kInt64}, kTimestamp).Runs(TimestampFromCount<1000>);
+  Scalar("TIMESTAMP_MICROS", Fails::kPastRange).Takes({kInt64}, kTimestamp).Runs(TimestampFromCount<1>);
+  Scalar("UNIX_SECONDS", Fails::kNever).Takes({kTimestamp}, kInt64).Runs(CountSinceEpoch<kMicrosPerSecond>);
+  Scalar("UNIX_MILLIS", Fails::kNever).Takes({kTimestamp}, kInt64).Runs(CountSinceEpoch<1000>);
+  Scalar("UNIX_MICROS", Fails::kNever).Takes({kTimestamp}, kInt64).Native("epoch_us($1)");
 }
 
 const Family family("date and time", Declare);

@@ -96,7 +96,7 @@ void Declare() {
     return week({Substitute(NativePart(Part::kDate), {value}), std::to_string(part.first_weekday)});
   };
 
-  Declaration extract = Scalar(op::kExtract);
+  Declaration extract = Scalar(op::kExtract, Fails::kBySettings);
   const auto from = [&extract](TypeKind kind, TypeKind result, bool (*allowed)(DatePart)) {
     std::vector<Parameter> parameters = {kind, Keyword()};
     if (kind == kTimestamp) parameters.push_back(OptionalTimeZone());

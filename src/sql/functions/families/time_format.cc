@@ -73,7 +73,7 @@ void DeclareCasts() {
 }
 
 void Declare() {
-  Scalar("FORMAT_DATE")
+  Scalar("FORMAT_DATE", Fails::kPastRange)
       .Takes({kString, kDate}, kString)
       .Runs(Format<kDate>)
       .Takes({kString, kDatetime}, kString)
@@ -84,21 +84,21 @@ void Declare() {
       .When(HasTypedTime)
       .Hidden()
       .Runs(FormatInZone<kTimestamp>);
-  Scalar("FORMAT_DATETIME")
+  Scalar("FORMAT_DATETIME", Fails::kPastRange)
       .Takes({kString, kDatetime}, kString)
       .Runs(Format<kDatetime>)
       .Takes({kString, kTimestamp, OptionalTimeZone()}, kString)
       .When(HasTypedTime)
       .Hidden()
       .Runs(FormatInZone<kTimestamp>);
-  Scalar("FORMAT_TIMESTAMP")
+  Scalar("FORMAT_TIMESTAMP", Fails::kPastRange)
       .Takes({kString, kTimestamp, OptionalTimeZone()}, kString)
       .Runs(FormatInZone<kTimestamp>)
       .Takes({kString, kDatetime}, kString)
       .When(HasTypedTime)
       .Hidden()
       .Runs(Format<kDatetime>);
-  Scalar("FORMAT_TIME").Takes({kString, kTime}, kString).Runs(Format<kTime>);
+  Scalar("FORMAT_TIME", Fails::kPastRange).Takes({kString, kTime}, kString).Runs(Format<kTime>);
 
   Scalar("PARSE_DATE").Takes({kString, kString}, kDate).Runs(Parse<kDate>);
   Scalar("PARSE_DATETIME").Takes({kString, kString}, kDatetime).Runs(Parse<kDatetime>);

@@ -1,24 +1,14 @@
 // ERROR, TYPEOF, SESSION_USER, random values and the PARSE_ functions for decimals.
 #include <fmt/format.h>
 
-#include <random>
-
 #include "base/text.h"
 #include "engine/sql_text.h"
+#include "platform/chance.h"
 #include "sql/functions/decimal_math.h"
 #include "sql/functions/declare.h"
 
 namespace nq::sql::utility_family {
 namespace {
-
-uint64_t RandomBits() {
-  thread_local std::mt19937_64 generator = [] {
-    std::random_device device;
-    std::seed_seq seed{device(), device(), device(), device(), device(), device()};
-    return std::mt19937_64(seed);
-  }();
-  return generator();
-}
 
 std::string Uuid() {
   const uint64_t high = RandomBits();
@@ -70,13 +60,13 @@ const Family debugging("debugging", [] {
 });
 
 const Family mathematical("mathematical", [] {
-  Scalar("RAND").With(kVolatile).Takes({}, kFloat64).Runs([] {
+  Scalar("RAND", Fails::kNever).With(kVolatile).Takes({}, kFloat64).Runs([] {
     return static_cast<double>(RandomBits() >> 11) * 0x1p-53;
   });
 });
 
 const Family security("security", [] {
-  Scalar("SESSION_USER").With(kStable).Takes({}, kString).LowersSafely([](const Call& call) {
+  Scalar("SESSION_USER", Fails::kNever).With(kStable).Takes({}, kString).LowersSafely([](const Call& call) {
     const std::string& member = call.context.caller.member;
     return Argument::Constant(
                Value::String(member.empty() ? "anonymous@localhost" : member.substr(member.find(':') + 1)))
@@ -85,8 +75,8 @@ const Family security("security", [] {
 });
 
 const Family utility("utility", [] {
-  Scalar("GENERATE_UUID").With(kVolatile).Takes({}, kString).Runs(Uuid);
-  Scalar("TYPEOF")
+  Scalar("GENERATE_UUID", Fails::kNever).With(kVolatile).Takes({}, kString).Runs(Uuid);
+  Scalar("TYPEOF", Fails::kNever)
       .Takes({kAny}, kString)
       .When([](std::span<const Operand> operands) { return operands[0].form == Operand::Form::kUntypedNull; })
       .Hidden()

@@ -7,6 +7,7 @@
 #include "sql/functions/checks.h"
 #include "sql/functions/decimal_math.h"
 #include "sql/functions/declare.h"
+#include "sql/functions/extended_float.h"
 
 namespace nq::sql::windows_family {
 namespace {
@@ -52,7 +53,7 @@ int64_t Rank(const P& percentile, int64_t count, RoundTo mode) {
 using sql::Interpolate;
 double Interpolate(double low, double high, double percentile, int64_t count) {
   const double position = percentile * static_cast<double>(count - 1);
-  const long double fraction = position - std::floor(position);
+  const ExtendedFloat fraction = position - std::floor(position);
   return low == high ? low : static_cast<double>(low * (1 - fraction) + high * fraction);
 }
 
@@ -85,6 +86,7 @@ class Sorted {
     count_ = window.precompute(call.Aggregate("count", {nulls_count ? "*" : call.sql(0)}));
     window.order = SortTerms({call.arguments[0], false, nulls_count});
     window.frame = "ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING";
+    window.spans_partition = true;
   }
 
   const std::string& count() const { return count_; }

@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "sql/functions/javascript.h"
+#include "sql/functions/javascript/function.h"
 #include "types/value.h"
 
 namespace nq::sql {

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "base/thread_cancel.h"
+#include "base/thread_context.h"
 #include "sql/functions/text/units.h"
 #include "types/json_text.h"
 #include "types/text_form.h"
@@ -38,7 +38,7 @@ void AppendItems(const Value& value, Numbers numbers, std::string& out) {
       out += ':';
     }
     Append(value.items()[i], numbers, out);
-    ThreadCancel::Check();
+    ThreadContext::CheckCancelled();
     CheckResultSize("a JSON function", out.size());
   }
   out += type.is(kArray) ? ']' : '}';

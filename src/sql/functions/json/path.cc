@@ -9,7 +9,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "sql/functions/json/scan.h"
-#include "sql/functions/time/fields_text.h"
+#include "sql/functions/text/fields_text.h"
 
 namespace nq::sql::json {
 namespace {

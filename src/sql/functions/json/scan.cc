@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
-#include "base/thread_cancel.h"
+#include "base/thread_context.h"
 #include "sql/functions/text/units.h"
 
 namespace nq::sql::json {
@@ -200,7 +200,7 @@ std::vector<Member> Members(std::string_view value) {
   Cursor cursor(value.substr(1));
   if (cursor.rest().size() == 1) return members;
   do {
-    ThreadCancel::Check();
+    ThreadContext::CheckCancelled();
     const std::string_view key = value[0] == '{' ? cursor.TakeKey().value() : "";
     members.push_back({key, cursor.TakeValue().value()});
   } while (cursor.Take(','));

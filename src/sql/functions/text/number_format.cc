@@ -9,7 +9,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "sql/functions/text/digits.h"
-#include "sql/functions/time/fields_text.h"
+#include "sql/functions/text/fields_text.h"
 #include "types/text_form.h"
 
 namespace nq::sql {

@@ -1,7 +1,7 @@
 #include "sql/functions/text/regex.h"
 
 #include "base/error.h"
-#include "base/thread_cancel.h"
+#include "base/thread_context.h"
 
 namespace nq::sql {
 
@@ -30,7 +30,7 @@ Extractor<Unit>::Extractor(const RE2& regex, std::string_view text) : regex_(reg
 
 template <typename Unit>
 std::optional<std::string_view> Extractor<Unit>::Next() {
-  ThreadCancel::Check();
+  ThreadContext::CheckCancelled();
   std::string_view groups[2];
   const int last = regex_.NumberOfCapturingGroups();
   if (done_ || !regex_.Match(text_, position_, text_.size(), RE2::UNANCHORED, groups, last + 1))

@@ -11,7 +11,7 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "base/thread_cancel.h"
+#include "base/thread_context.h"
 #include "sql/functions/collation.h"
 #include "sql/functions/text/units.h"
 
@@ -65,7 +65,7 @@ std::string Capitalize(std::string_view text, std::string_view delimiters) {
     const bool delimits = delimiters.find(spelling) != std::string_view::npos;
     Characters::Append(delimits ? character : starts_word ? u_toupper(character) : u_tolower(character), out);
     starts_word = delimits;
-    ThreadCancel::Check();
+    ThreadContext::CheckCancelled();
   }
   return out;
 }
@@ -108,7 +108,7 @@ std::vector<std::string_view> FindCollated(std::string_view text, std::string_vi
     text.remove_prefix(Characters::Prefix(text, wide_text.countChar32(passed, start - passed)));
     const int32_t length = wide_text.countChar32(start, usearch_getMatchedLength(search.getAlias()));
     matches.push_back(text.substr(0, Characters::Prefix(text, length)));
-    ThreadCancel::Check();
+    ThreadContext::CheckCancelled();
   }
   Check(status);
   return matches;

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "base/thread_cancel.h"
+#include "base/thread_context.h"
 #include "types/text_form.h"
 
 namespace nq::sql {
@@ -42,7 +42,7 @@ std::string Items(const Value& value, const TimeZone& zone,
   std::vector<std::string> items;
   items.reserve(value.items().size());
   for (const Value& item : value.items()) {
-    ThreadCancel::Check();
+    ThreadContext::CheckCancelled();
     items.push_back(spell(item, zone));
   }
   return Join(items, ", ");

@@ -4,15 +4,7 @@
 
 #include <algorithm>
 
-#include "sql/functions/cached.h"
-
 namespace nq::sql {
-
-TimeZone ZoneNamed(std::string_view name) {
-  if (name == "UTC") return {};
-  if (name.empty()) throw QueryError("Invalid empty time zone");
-  return Cached<TimeZone::Named>(name);
-}
 
 decltype(Signature::check) AllowParts(std::string function, size_t index, bool (*allowed)(DatePart)) {
   return [function = std::move(function), index, allowed](std::span<const Operand> operands,

@@ -7,13 +7,11 @@
 #include "sql/functions/function.h"
 #include "sql/functions/row_kernel.h"
 #include "sql/functions/time/date_part.h"
+#include "sql/functions/zone_argument.h"
 #include "types/civil.h"
 
 // What the families of dates and times share: their keyword and time zone arguments, and range checks.
 namespace nq::sql {
-
-// Throws QueryError. Quick enough for every row.
-TimeZone ZoneNamed(std::string_view name);
 
 // A check that the keyword at `index` is a part for which `allowed` holds.
 decltype(Signature::check) AllowParts(std::string function, size_t index, bool (*allowed)(DatePart));

@@ -8,8 +8,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "sql/functions/text/fields_text.h"
 #include "sql/functions/time/calendar.h"
-#include "sql/functions/time/fields_text.h"
 #include "types/decimal.h"
 
 namespace nq::sql {

@@ -3,9 +3,9 @@
 #include <cstdlib>
 
 #include "base/text.h"
+#include "sql/functions/text/fields_text.h"
 #include "sql/functions/text/units.h"
 #include "sql/functions/time/calendar.h"
-#include "sql/functions/time/fields_text.h"
 
 namespace nq::sql {
 namespace {

@@ -4,9 +4,9 @@
 #include <optional>
 
 #include "base/error.h"
+#include "sql/functions/text/fields_text.h"
 #include "sql/functions/time/arguments.h"
 #include "sql/functions/time/calendar.h"
-#include "sql/functions/time/fields_text.h"
 #include "sql/functions/time/percent_format.h"
 
 namespace nq::sql {

@@ -1,0 +1,147 @@
+#include "connectors/gcs/storage_call.h"
+
+#include <curl/curl.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <exception>
+#include <thread>
+#include <utility>
+
+#include "base/json_fields.h"
+#include "stores/store_errors.h"
+
+namespace nq::connectors {
+namespace {
+
+using SteadyClock = std::chrono::steady_clock;
+
+constexpr long kConnectSeconds = 10;
+constexpr int kTries = 6;
+constexpr std::chrono::milliseconds kFirstPause{100};
+constexpr std::chrono::milliseconds kCancelCheck{50};
+
+Error CallFailure(const StorageCall& call, std::string_view cause) {
+  return errors::StorageFailure(std::string_view(call.method) == "GET" ? "read" : "write", call.uri,
+                                fmt::format("STORAGE_EMULATOR_HOST: {}", cause));
+}
+
+// One try of a call.
+class Attempt {
+ public:
+  explicit Attempt(StorageReply& reply) : reply_(reply), unsent_(reply.call.body) {
+    const StorageCall& call = reply.call;
+    reply.body = std::make_shared<TempFile>();
+    for (const std::string& header : call.headers) curl_slist_append(headers_.get(), header.c_str());
+    CURL* curl = easy_.get();
+    curl_easy_setopt(curl, CURLOPT_URL, call.url.c_str());
+    curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
+    curl_easy_setopt(curl, CURLOPT_PROXY, "");
+    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, kConnectSeconds);
+    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, call.method);
+    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers_.get());
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, Receive);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, this);
+    if (const char* authorities = std::getenv("SSL_CERT_FILE"))
+      curl_easy_setopt(curl, CURLOPT_CAINFO, authorities);
+    if (unsent_.file != nullptr) {
+      curl_easy_setopt(curl, CURLOPT_UPLOAD, 1L);
+      curl_easy_setopt(curl, CURLOPT_INFILESIZE_LARGE, static_cast<curl_off_t>(unsent_.end - unsent_.offset));
+      curl_easy_setopt(curl, CURLOPT_READFUNCTION, Supply);
+      curl_easy_setopt(curl, CURLOPT_READDATA, this);
+    }
+    curl_multi_add_handle(multi_.get(), curl);
+  }
+  ~Attempt() { curl_multi_remove_handle(multi_.get(), easy_.get()); }
+  Attempt(const Attempt&) = delete;
+  Attempt& operator=(const Attempt&) = delete;
+
+  CURLcode Run(const Patience& patience) {
+    for (int running = 1; curl_multi_perform(multi_.get(), &running) == CURLM_OK && running > 0;) {
+      patience.cancel->Check();
+      if (SteadyClock::now() - last_progress_ > patience.silence) return CURLE_OPERATION_TIMEDOUT;
+      curl_multi_poll(multi_.get(), nullptr, 0, kCancelCheck.count(), nullptr);
+    }
+    if (failure_) std::rethrow_exception(failure_);
+    curl_easy_getinfo(easy_.get(), CURLINFO_RESPONSE_CODE, &reply_.status);
+    int left = 0;
+    const CURLMsg* outcome = curl_multi_info_read(multi_.get(), &left);
+    return outcome == nullptr ? CURLE_FAILED_INIT : outcome->data.result;
+  }
+
+ private:
+  static size_t Receive(char* data, size_t /*one*/, size_t length, void* self) {
+    auto& attempt = *static_cast<Attempt*>(self);
+    attempt.last_progress_ = SteadyClock::now();
+    try {
+      attempt.reply_.body->Append({data, length});
+      return length;
+    } catch (...) {
+      attempt.failure_ = std::current_exception();
+      return CURL_WRITEFUNC_ERROR;
+    }
+  }
+
+  static size_t Supply(char* out, size_t /*one*/, size_t room, void* self) {
+    auto& attempt = *static_cast<Attempt*>(self);
+    attempt.last_progress_ = SteadyClock::now();
+    FileRange& body = attempt.unsent_;
+    try {
+      const size_t length = std::min<size_t>(room, body.end - body.offset);
+      return body.file->Read(std::exchange(body.offset, body.offset + length), length).copy(out, length);
+    } catch (...) {
+      attempt.failure_ = std::current_exception();
+      return CURL_READFUNC_ABORT;
+    }
+  }
+
+  StorageReply& reply_;
+  FileRange unsent_;
+  const std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers_{
+      curl_slist_append(nullptr, "Expect:"), curl_slist_free_all};
+  const std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{curl_multi_init(), curl_multi_cleanup};
+  const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_{curl_easy_init(), curl_easy_cleanup};
+  SteadyClock::time_point last_progress_ = SteadyClock::now();
+  std::exception_ptr failure_;
+};
+
+bool MayPass(CURLcode code, long status) {
+  if (code == CURLE_OK) return status == 408 || status == 429 || (status / 100 == 5 && status != 501);
+  return code == CURLE_GOT_NOTHING || code == CURLE_SEND_ERROR || code == CURLE_RECV_ERROR ||
+         code == CURLE_PARTIAL_FILE;
+}
+
+}  // namespace
+
+StorageReply Send(const StorageCall& call, const Patience& patience) {
+  StorageReply reply{.call = call};
+  for (auto pause = kFirstPause;; pause *= 2) {
+    patience.cancel->Check();
+    const CURLcode code = Attempt(reply).Run(patience);
+    if (++reply.tries == kTries || !MayPass(code, reply.status)) {
+      if (code != CURLE_OK) throw CallFailure(call, curl_easy_strerror(code));
+      return reply;
+    }
+    for (auto left = pause; left.count() > 0 && !patience.cancel->cancelled(); left -= kCancelCheck)
+      std::this_thread::sleep_for(kCancelCheck);
+  }
+}
+
+const std::shared_ptr<TempFile>& StorageReply::Bytes() const {
+  if (status / 100 == 3)
+    throw CallFailure(call, fmt::format("HTTP {}, a redirect, which is not followed", status));
+  if (status / 100 != 2) throw CallFailure(call, fmt::format("HTTP {} {}", status, body->Read(0, 300)));
+  return body;
+}
+
+Json StorageReply::Parsed() const { return ParseJson(Bytes()->Read(0, body->size())); }
+
+std::string EscapeForUrl(const std::string& text) {
+  const std::unique_ptr<char, decltype(&curl_free)> escaped(
+      curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())), curl_free);
+  return escaped.get();
+}
+
+}  // namespace nq::connectors

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+// The calls that only Linux has. A port to another system replaces this one file.
+namespace nq {
+
+// The folder of the running program, where its modules and time zone files are.
+std::filesystem::path ProgramFolder();
+
+int64_t ResidentBytes();
+
+// Applies to every thread that starts afterwards, those of libraries too.
+void SetDefaultStackBytes(size_t bytes);
+
+// Sets the name that ps shows.
+void NameProcess(const char* name);
+
+// The reading end and the writing end. Programs that this one starts inherit neither.
+std::optional<std::array<int, 2>> OpenPipe();
+
+// Returns a socket that does not block and is not inherited, or -1 with errno set.
+int AcceptConnection(int listening_socket);
+
+}  // namespace nq

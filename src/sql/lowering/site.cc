@@ -1,0 +1,47 @@
+#include "sql/lowering/site.h"
+
+#include "base/limits.h"
+
+namespace nq::sql::lowering {
+namespace {
+
+// The engine's time to plan doubles with each, and it cannot be interrupted meanwhile.
+constexpr int kDeepestSubquery = 16;
+
+int Deeper(int depth) {
+  if (depth < kDeepestSubquery) return depth + 1;
+  throw QueryError("The query is too deeply nested: the limit is " + std::to_string(kDeepestSubquery) +
+                   " levels of subqueries in expressions and of calls among SQL functions");
+}
+
+}  // namespace
+
+Site Site::Subquery(bool keeps_order) const {
+  return {.draft = draft, .with = with, .level = Deeper(level), .keeps_order = keeps_order};
+}
+
+Site Site::Lambda() const {
+  Site inside = *this;
+  inside.lambdas = Deeper(lambdas);
+  return inside;
+}
+
+Site Site::Branch() const {
+  Site inside = *this;
+  inside.in_branch = true;
+  return inside;
+}
+
+ColumnId Site::NewColumn() const {
+  draft.columns.emplace_back();
+  return static_cast<ColumnId>(draft.columns.size() - 1);
+}
+
+void CheckSqlSize(const std::string& sql) {
+  if (sql.size() <= limits::kExpandedSqlBytes) return;
+  throw Error(Reason::kResourcesExceeded,
+              "Resources exceeded during query execution: Not enough resources for query planning - too many "
+              "subqueries or query is too complex.");
+}
+
+}  // namespace nq::sql::lowering

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <string>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+#include "sql/rewrite/liveness.h"
+#include "sql/tree/tree.h"
+
+namespace nq::sql::lowering {
+
+using tree::ColumnId;
+using tree::Expr;
+using tree::ExprPtr;
+using tree::Relation;
+
+// How the SQL that is being written names a column, and at which depth of subqueries it was made.
+struct Binding {
+  std::string sql;
+  int level = 0;
+};
+
+// A WITH clause under construction.
+struct WithClause {
+  std::vector<std::string> tables;
+  int stack = 0;  // the tallest among them
+};
+
+// What has been learned while writing one statement. Tables get aliases t1, t2, ... and column 7 is v7.
+struct Draft {
+  struct WithTable {
+    const Relation* query = nullptr;
+    int stack = 0;
+  };
+
+  Draft(const tree::Statement& statement, const Liveness& live)
+      : context(statement.context), live(live), columns(statement.column_count) {}
+
+  const Context& context;
+  const Liveness& live;
+  std::vector<Binding> columns;
+  std::unordered_map<const Expr*, ColumnId> hoisted;  // computed below the join or step that they are in
+  std::unordered_set<ColumnId> fallible;  // computed by what may fail, which the engine moves into filters
+  std::unordered_map<int, WithTable> ctes;
+  int stack = 0;  // the most aggregations on top of each other in what has been written
+  int aliases = 0;
+};
+
+// Where in the statement a piece of SQL will stand. A step hands its parts a changed copy, so nothing has to
+// be set and put back.
+struct Site {
+  // These two throw past the limit of nesting.
+  Site Subquery(bool keeps_order) const;
+  Site Lambda() const;
+  Site Branch() const;
+
+  const Context& context() const { return draft.context; }
+  bool IsLive(ColumnId column) const { return draft.live[column]; }
+  const std::string& sql(ColumnId column) const { return draft.columns[column].sql; }
+  void Define(ColumnId column, std::string sql) const { draft.columns[column] = {std::move(sql), level}; }
+  ColumnId NewColumn() const;
+  std::string NewAlias() const { return "t" + std::to_string(++draft.aliases); }
+
+  Draft& draft;
+  WithClause* with = nullptr;                  // the innermost
+  const Relation* scalar_aggregate = nullptr;  // the engine joins this one rightly by itself
+  int level = 0;                               // of subqueries
+  int lambdas = 0;                             // around the expression, within its own query
+  bool in_branch = false;                      // of IF and its like, which may not be taken
+  bool keeps_order = false;                    // inside ARRAY(subquery), where rows from UNNEST keep theirs
+};
+
+// Throws if generated SQL has grown past its limit.
+void CheckSqlSize(const std::string& sql);
+
+}  // namespace nq::sql::lowering
