@@ -29,7 +29,9 @@ layer(platform)
 layer(base USES absl::strings absl::time simdjson::simdjson)
 layer(geo)
 layer(types USES absl::time ICU::uc)
+layer(model COLD)
 layer(engine USES duckdb)
+layer(storage COLD)
 layer(catalog COLD)
 layer(sql/parser COLD)
 layer(sql/tree COLD)
@@ -42,6 +44,7 @@ layer(stores COLD)
 layer(formats USES Arrow::arrow_shared Parquet::parquet_shared orc CURL::libcurl ZLIB::ZLIB
       libdeflate::libdeflate_shared zstd::libzstd_shared Snappy::snappy simdjson::simdjson ICU::uc
       OpenSSL::Crypto protobuf::libprotobuf absl::crc32c absl::strings re2::re2)
+layer(warehouse COLD)
 layer(connectors USES PostgreSQL::PostgreSQL CURL::libcurl absl::strings re2::re2)
 layer(statements COLD)
 layer(jobs COLD USES prometheus-cpp-core)
@@ -53,7 +56,7 @@ embed(nq_cli ClientSetUps src/cli/connect)
 file(CREATE_LINK ${ZONEINFO_DIR} ${PROJECT_BINARY_DIR}/zoneinfo SYMBOLIC) # the program looks beside itself
 set_source_files_properties(src/cli/flags.cc PROPERTIES COMPILE_DEFINITIONS VERSION="${PROJECT_VERSION}"
                             COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
-set_source_files_properties(src/api/rest/row_encoder.cc PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(src/api/rest/row_encoder.cc src/storage/logical_size.cc PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 # It sets httplib's options, and takes as long as a batch.
 set_source_files_properties(src/api/server.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

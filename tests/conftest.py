@@ -1,8 +1,10 @@
 import itertools
 import os
+import shutil
 import subprocess
 
 import pytest
+from loader import Loader
 from server import PROGRAM, Server
 
 # Google's libraries must not look for a metadata server.
@@ -35,6 +37,12 @@ def dataset(server):
     server.call("POST", "datasets", {"datasetReference": {"datasetId": name}})
     yield name
     server.send("DELETE", f"datasets/{name}?deleteContents=true")
+
+
+@pytest.fixture
+def loader(server, client, dataset):
+    yield Loader(server, client, dataset)
+    shutil.rmtree(server.gcs_root / dataset, ignore_errors=True)
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@
 
 #include "api/http.h"
 
-namespace nq::statements {
+namespace nq::warehouse {
 struct Services;
 }
 namespace nq::jobs {
@@ -18,7 +18,7 @@ namespace nq::api {
 
 // What handlers work with.
 struct Backend {
-  statements::Services& services;
+  warehouse::Services& services;
   jobs::JobQueue& jobs;
 };
 

@@ -126,4 +126,12 @@ const Json& RequireObject(const Json& object, std::string_view key) {
   return *value;
 }
 
+void RefuseMembers(const Json& object, std::string_view owner, std::initializer_list<std::string_view> keys) {
+  for (const std::string_view key : keys) {
+    const Json* value = FindMember(object, key);
+    if (value != nullptr && !value->empty() && *value != false && *value != "")
+      throw Unsupported(fmt::format("{} with {}", owner, key));
+  }
+}
+
 }  // namespace nq

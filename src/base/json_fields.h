@@ -31,4 +31,7 @@ std::vector<std::string> StringList(const Json& object, std::string_view key);
 std::string RequireString(const Json& object, std::string_view key);
 const Json& RequireObject(const Json& object, std::string_view key);
 
+// Throws Unsupported, as "<owner> with <key>", if one of these members is set to more than false or nothing.
+void RefuseMembers(const Json& object, std::string_view owner, std::initializer_list<std::string_view> keys);
+
 }  // namespace nq

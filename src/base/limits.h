@@ -46,7 +46,8 @@ inline constexpr size_t kLabels = 64;
 
 // Kept for time travel
 inline constexpr int64_t kKeptDeadRows = 100'000;  // in a table, or as many as it has live rows
-inline constexpr size_t kFormerTables = 100;       // that were dropped or rewritten
+inline constexpr size_t kTableCommits = 100'000;   // of one table
+inline constexpr size_t kFormerTables = 100;       // that were dropped, and as many that were rewritten
 inline constexpr int64_t kFormerRows = 2'000'000;  // in those, the latest aside
 
 // Requests

@@ -2,17 +2,24 @@
 
 #include <algorithm>
 #include <atomic>
+#include <mutex>
+#include <optional>
 #include <utility>
 
+#include "base/error.h"
+#include "base/json_fields.h"
 #include "base/log.h"
 #include "catalog/checkpoints.h"
+#include "catalog/commit_clock.h"
 #include "catalog/contents.h"
+#include "catalog/entry_log.h"
+#include "catalog/history.h"
 #include "catalog/lock_table.h"
-#include "catalog/operations.h"
+#include "catalog/persistent_map.h"
 #include "catalog/receipt.h"
-#include "catalog/storage.h"
 #include "catalog/upkeep.h"
 #include "engine/stored_rows.h"
+#include "platform/clock.h"
 
 namespace nq::catalog {
 namespace {
@@ -48,56 +55,75 @@ void DropTemporaryDatasets(Catalog& catalog) try {
 
 }  // namespace
 
-int64_t NextVersion() {
-  static std::atomic<int64_t> last = 0;
-  int64_t before = last.load();
-  int64_t next = 0;
-  do {
-    next = std::max(NowMicros(), before + 1);
-  } while (!last.compare_exchange_weak(before, next));
-  return next;
-}
-
 struct Catalog::State {
-  State(engine::Database& database, const std::string& folder)
-      : database(database), durable(!folder.empty()), storage(database, folder) {
-    if (durable) checkpoints.emplace(database);
+  explicit State(engine::Database& database) : database(database), physicals(database) {}
+
+  std::shared_ptr<const Snapshot::Contents> Latest() const {
+    const std::lock_guard lock(mutex);
+    return contents;
   }
 
   engine::Database& database;
-  const bool durable;
+  std::optional<EntryLog> log;  // these two are of a data folder
   std::optional<Checkpoints> checkpoints;
   LockTable locks;
+  CommitClock clock;
+  ReceiptSlots receipt_slots;
+  std::atomic<int> open_stagings = 0;
   mutable std::mutex mutex;
   std::shared_ptr<const Snapshot::Contents> contents;
-  Storage storage;  // destroyed before the contents, so that their tables are kept
+  storage::PhysicalTables physicals;  // destroyed before the contents, so that their tables are kept
   std::optional<Upkeep> upkeep;
 };
 
 Catalog::Catalog(engine::Database& database, const std::string& folder)
-    : state_(std::make_unique<State>(database, folder)) {
-  const bool durable = state_->durable;
-  state_->contents = std::make_shared<const Snapshot::Contents>(
-      Snapshot::Contents{durable ? state_->storage.Load() : PersistentMap<Entry>(),
-                         std::make_shared<ResultTables>(), std::make_shared<History>()});
-  if (durable) DropTemporaryDatasets(*this);
-  state_->upkeep.emplace(*this, database);
+    : state_(std::make_unique<State>(database)) {
+  EntryLog::Loaded loaded;
+  if (!folder.empty()) {
+    state_->checkpoints.emplace(
+        database, [state = state_.get()] { state->log->RemoveSuperseded(state->Latest()->entries); });
+    loaded = state_->log.emplace(database, folder).Load(state_->physicals);
+  }
+  state_->clock.Settle(loaded.latest_micros);  // the system's clock may have gone back
+  state_->contents =
+      std::make_shared<const Snapshot::Contents>(std::move(loaded.entries), std::make_shared<ResultTables>());
+}
+
+void Catalog::Start() {
+  if (state_->log) DropTemporaryDatasets(*this);
+  state_->upkeep.emplace(*this, state_->database);
 }
 
 Catalog::~Catalog() { state_->upkeep.reset(); }
 
-Snapshot Catalog::snapshot() const {
-  const std::lock_guard lock(state_->mutex);
-  return Snapshot(state_->contents);
+Snapshot Catalog::snapshot() const { return Snapshot(state_->Latest()); }
+
+Snapshot Catalog::SnapshotSettledAt(int64_t micros) {
+  state_->clock.Settle(micros);
+  return snapshot();
+}
+
+bool Catalog::HasOpenStaging() const { return state_->open_stagings > 0; }
+
+ReceiptSlots& Catalog::receipt_slots() { return state_->receipt_slots; }
+
+std::shared_ptr<const int64_t> Catalog::NewPrivateStamp() {
+  ++state_->open_stagings;
+  return {new int64_t(kFirstPrivateVersion + state_->clock.Next()),
+          [state = state_.get()](const int64_t* stamp) {
+            delete stamp;
+            --state->open_stagings;
+          }};
 }
 
 TablePtr Catalog::AddResult(const Context& context, std::shared_ptr<const engine::StoredRows> rows) {
-  TablePtr table = Stamped(Table{.name = NewResultName(context.project),
-                                 .schema = rows->schema(),
-                                 .location = context.location.empty() ? "US" : context.location,
-                                 .num_rows = rows->rows(),
-                                 .result = std::move(rows),
-                                 .owner = context.caller.member});
+  Table result{{.name = NewResultName(context.project),
+                .schema = rows->schema(),
+                .location = context.location.empty() ? "US" : context.location}};
+  result.num_rows = rows->rows();
+  result.result = std::move(rows);
+  result.owner = context.caller.member;
+  TablePtr table = Stamped(std::move(result));
   snapshot().contents().results->Add(table);
   return table;
 }
@@ -117,53 +143,88 @@ struct Transaction::State {
     changes[key] = entry;
   }
 
-  // A table goes on from the one that had its name before this transaction, or that was dropped with it.
-  int64_t StartOfHistory(const Table& table) const {
-    const auto* present = std::get_if<TablePtr>(before.Find(KeyOf(table.name)));
-    const TablePtr earlier =
-        present != nullptr && (*present)->physical ? *present : contents.history->Latest(table.name);
-    return earlier ? earlier->began : table.since;
+  // Gives the time of the commit to the tables that begin or end with it, and keeps those that end.
+  // Returns the tables that get a new version.
+  std::vector<TablePtr> Date(int64_t micros) {
+    const std::shared_ptr<const Snapshot::Contents> latest = catalog.Latest();
+    std::vector<TablePtr> written;
+    Changes history;
+    for (auto& [key, entry] : changes) {
+      if (!key.starts_with(kTableKeys)) continue;
+      const auto* found = std::get_if<TablePtr>(latest->entries.Find(key));
+      const TablePtr before = found != nullptr && (*found)->physical ? *found : nullptr;
+      const TablePtr after =
+          entry && std::get<TablePtr>(*entry)->physical ? std::get<TablePtr>(*entry) : nullptr;
+      if (after && after->since == stamp) {
+        // It goes on from the table that had its name, even if that was dropped.
+        const TablePtr earlier = before ? before : LatestFormerTable(latest->entries, after->name);
+        const auto dated = std::make_shared<Table>(*after);
+        dated->since = micros;
+        dated->began = earlier ? earlier->began : micros;
+        entry = dated;
+      } else if (after && after->version == stamp) {
+        written.push_back(after);
+      }
+      if (!before || (after && after->timeline == before->timeline)) continue;
+      if (IsTemporary(before->name.parent()) ||
+          contents.entries.Find(KeyOf(before->name.parent())) == nullptr)
+        continue;
+      const auto former = std::make_shared<Table>(*before);
+      former->until = micros;
+      former->was_rewritten = after && after->began == before->began;
+      KeepFormerTable(latest->entries, former, history);
+    }
+    changes.merge(history);
+    return written;
   }
 
-  // Keeps for time travel what the changes take from `latest`.
-  void Remember(const Snapshot::Contents& latest) const {
-    for (const auto& [key, entry] : changes) {
-      const Entry* old = latest.entries.Find(key);
-      if (const auto* dataset = std::get_if<DatasetPtr>(old); dataset != nullptr && !entry) {
-        latest.history->Forget((*dataset)->name);
-      }
-      const auto* table = std::get_if<TablePtr>(old);
-      if (table == nullptr || !(*table)->physical || IsTemporary((*table)->name.parent())) continue;
-      if (contents.entries.Find(KeyOf((*table)->name.parent())) == nullptr) continue;
-      const Table* after = entry ? std::get<TablePtr>(*entry).get() : nullptr;
-      if (after == nullptr || !after->physical || after->since != (*table)->since)
-        latest.history->Add(*table, stamp);
+  int64_t CommitForAll(Transaction& transaction) {
+    engine::Connection* const durable = catalog.log && !changes.empty() ? &transaction.engine() : nullptr;
+    const int64_t micros = ticket ? ticket->micros() : ticket.emplace(catalog.clock).micros();
+    const std::vector<TablePtr> written = Date(micros);
+    int64_t serial = 0;
+    if (durable != nullptr) {
+      Changes stored = changes;
+      if (const Receipt::Due& receipt = Receipt::DueUnder(context)) stored.insert(*receipt);
+      serial = catalog.log->Save(*durable, stored, written, micros);
     }
+    if (connection) connection->Commit();
+    if (durable != nullptr) catalog.log->MarkCommitted(serial);
+    for (const TablePtr& table : written) table->timeline->Add(table->version, micros);
+    Publish();
+    ticket.reset();
+    return micros;
+  }
+
+  int64_t CommitToStaging() {
+    if (connection) connection->Commit();
+    for (const auto& [key, entry] : changes) {
+      const Entry* either = entry ? &*entry : staging->snapshot().contents().entries.Find(key);
+      if (const auto* table = std::get_if<TablePtr>(either)) staging->changed_.insert((*table)->name);
+    }
+    staging->snapshot_ = Snapshot(std::make_shared<const Snapshot::Contents>(contents));
+    return stamp;
   }
 
   void Publish() const {
     const std::lock_guard lock(catalog.mutex);
-    Remember(*catalog.contents);
+
     auto latest = std::make_shared<Snapshot::Contents>(*catalog.contents);
     for (const auto& [key, entry] : changes) Apply(key, entry, *latest);
     catalog.contents = std::move(latest);
-  }
-
-  void Leave() {
-    pass.reset();
-    if (catalog.checkpoints) catalog.checkpoints->RunIfDue();
   }
 
   Catalog::State& catalog;
   Staging* const staging;
   const Context context;
   LockTable::Held held;
-  const int64_t stamp = NextVersion();
+  const int64_t stamp = catalog.clock.Next();
   Snapshot::Contents contents;
-  const PersistentMap<Entry> before = contents.entries;
   Changes changes;
   // Until the engine's transaction ends, no other connection could drop these.
-  std::vector<std::shared_ptr<const PhysicalTable>> created;
+  std::vector<std::shared_ptr<const storage::PhysicalTable>> created;
+  // Readers of the past wait for it, so it is taken after the engine, which may wait for a checkpoint.
+  std::optional<CommitClock::Ticket> ticket;
   Checkpoints::Pass pass;
   std::optional<engine::Connection> connection;  // closing it rolls back
 };
@@ -175,7 +236,15 @@ Transaction::Transaction(Catalog& catalog, const Context& context, const std::ve
 Transaction::~Transaction() = default;
 
 const Context& Transaction::context() const { return state_->context; }
-Staging* Transaction::staging() const { return state_->staging; }
+int64_t Transaction::staged_stamp() const {
+  return state_->staging != nullptr ? state_->staging->stamp() : 0;
+}
+
+bool Transaction::is_durable() const { return state_->catalog.log.has_value(); }
+
+void Transaction::ClaimRemovals(const Table& table) {
+  if (state_->staging != nullptr) state_->staging->Claim(table);
+}
 int64_t Transaction::stamp() const { return state_->stamp; }
 
 Snapshot Transaction::snapshot() const {
@@ -196,19 +265,19 @@ DatasetPtr Transaction::PutDataset(Dataset dataset) {
 }
 
 TablePtr Transaction::PutTable(Table table) {
-  if (table.physical) table.began = state_->StartOfHistory(table);
   TablePtr stored = Stamped(std::move(table));
   state_->Change(KeyOf(stored->name), stored);
   return stored;
 }
 
-void Transaction::PutDocument(const std::string& key, Properties document) {
+void Transaction::PutDocument(const std::string& key, JsonBag document) {
   state_->Change(DocumentKey(snapshot(), key), std::move(document));
 }
 
 void Transaction::DropDataset(const DatasetName& name) {
   const PersistentMap<Entry> before = state_->contents.entries;
-  for (const std::string& prefix : {KeyOf(TableName{name.project, name.dataset, ""}), DocumentPrefix(name)}) {
+  for (const std::string& prefix : {KeyOf(TableName{name.project, name.dataset, ""}),
+                                    FormerPrefix({name.project, name.dataset, ""}), DocumentPrefix(name)}) {
     before.ForEach(prefix, [this](const std::string& key, const Entry& /*entry*/) {
       state_->Change(key, std::nullopt);
     });
@@ -221,37 +290,28 @@ void Transaction::DropDocument(const std::string& key) {
   state_->Change(DocumentKey(snapshot(), key), std::nullopt);
 }
 
-std::shared_ptr<const PhysicalTable> Transaction::CreatePhysical(const Schema& schema,
-                                                                 bool with_ingestion_time) {
+std::shared_ptr<const storage::PhysicalTable> Transaction::CreatePhysical(const Schema& schema,
+                                                                          bool with_ingestion_time) {
   if (schema.empty()) return nullptr;
   // A table that no entry comes to name is dropped, so only saving a sync is worth BEGIN and COMMIT.
   std::optional<engine::Connection> own;
-  if (!state_->catalog.durable && !state_->connection) own.emplace(state_->catalog.database);
+  if (!is_durable() && !state_->connection) own.emplace(state_->catalog.database);
   return state_->created.emplace_back(
-      state_->catalog.storage.CreatePhysical(own ? *own : engine(), schema, with_ingestion_time));
+      state_->catalog.physicals.Create(own ? *own : engine(), schema, with_ingestion_time));
 }
 
-void Transaction::Commit() {
-  if (Staging* staging = state_->staging) {
-    if (state_->connection) state_->connection->Commit();
-    for (const auto& [key, entry] : state_->changes) {
-      const Entry* either = entry ? &*entry : staging->snapshot().contents().entries.Find(key);
-      if (const auto* table = std::get_if<TablePtr>(either)) staging->changed_.insert((*table)->name);
-    }
-    staging->snapshot_ = snapshot();
-    return state_->Leave();
-  }
-  Catalog::State& catalog = state_->catalog;
-  std::optional<int64_t> serial;
-  if (catalog.durable && !state_->changes.empty()) {
-    Changes stored = state_->changes;
-    if (auto receipt = Receipt::Due(state_->context)) stored.insert(*std::move(receipt));
-    serial = catalog.storage.Save(engine(), stored);
-  }
-  if (state_->connection) state_->connection->Commit();
-  if (serial) catalog.storage.MarkCommitted(*serial);
-  state_->Publish();
-  state_->Leave();
+void Transaction::DropFormerTable(const Table& former) { state_->Change(FormerKey(former), std::nullopt); }
+
+int64_t Transaction::FixCommitTime() {
+  if (is_durable()) engine();
+  return state_->ticket.emplace(state_->catalog.clock).micros();
+}
+
+int64_t Transaction::Commit() {
+  const int64_t micros = state_->staging != nullptr ? state_->CommitToStaging() : state_->CommitForAll(*this);
+  state_->pass.reset();
+  if (state_->catalog.checkpoints) state_->catalog.checkpoints->RunIfDue();
+  return micros;
 }
 
 }  // namespace nq::catalog

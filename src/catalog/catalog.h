@@ -1,13 +1,23 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "base/context.h"
+#include "base/json_bag.h"
+#include "catalog/receipt.h"
 #include "catalog/snapshot.h"
 #include "engine/database.h"
+#include "engine/stored_rows.h"
+#include "model/dataset.h"
+#include "model/names.h"
+#include "storage/physical_table.h"
+#include "storage/rows.h"
+#include "storage/table.h"
+#include "types/schema.h"
 
 namespace nq::catalog {
 
@@ -19,15 +29,28 @@ class Catalog {
   Catalog(engine::Database& database, const std::string& folder);
   ~Catalog();
 
+  // Drops what the last server left behind, and starts the upkeep. The constructor writes no entry.
+  void Start();
+
   Snapshot snapshot() const;
+  // One that has every commit up to that time. Every other commit will be later.
+  Snapshot SnapshotSettledAt(int64_t micros);
+
+  bool HasOpenStaging() const;
+  ReceiptSlots& receipt_slots();
   // Keeps a query's result as a new anonymous table, until newer ones push it out or the server stops.
   TablePtr AddResult(const Context& context, std::shared_ptr<const engine::StoredRows> rows);
   // Makes it the result of a whole job, which those of scripts' statements cannot push out.
   void KeepForJob(const TablePtr& result);
 
  private:
+  friend class Staging;
   friend class Transaction;
   struct State;
+
+  // A version that is above every real one, and counts as an open staging while it is held.
+  std::shared_ptr<const int64_t> NewPrivateStamp();
+
   std::unique_ptr<State> state_;
 };
 
@@ -51,6 +74,7 @@ class Staging {
 
   const Snapshot& snapshot() const { return snapshot_; }
   int64_t stamp() const { return *stamp_; }
+  int64_t start_micros() const;
   // Lets it see a dataset that is newer than itself.
   void Admit(const DatasetPtr& dataset);
   // Before a table is written, and without its lock. Other writers must find the staged rows in the same
@@ -70,34 +94,40 @@ class Staging {
 };
 
 // Changes to metadata and rows that are committed together, or not at all if it is destroyed first.
-// Construction waits for the locks. The Put and Drop calls check nothing: catalog/operations.h has the
+// Construction waits for the locks. The Put and Drop calls check nothing: warehouse/ has the
 // rules. Not thread-safe.
-class Transaction {
+class Transaction final : public storage::RowTransaction {
  public:
   Transaction(Catalog& catalog, const Context& context, const std::vector<Lock>& locks,
               Staging* staging = nullptr);
-  ~Transaction();
+  ~Transaction() override;
 
-  const Context& context() const;
-  Staging* staging() const;
-  int64_t stamp() const;  // the version of its changes
+  const Context& context() const override;
+  engine::Connection& engine() override;
+  int64_t stamp() const override;
+  int64_t staged_stamp() const override;
+  bool is_durable() const override;
+  std::shared_ptr<const storage::PhysicalTable> CreatePhysical(const Schema& schema,
+                                                               bool with_ingestion_time) override;
+  void ClaimRemovals(const Table& table) override;
+
   // As of when the locks were taken, with this transaction's changes.
   Snapshot snapshot() const;
-  // For statements on the physical tables that are locked or new.
-  engine::Connection& engine();
 
   // These set modified_ms, and created_ms if it is zero.
   DatasetPtr PutDataset(Dataset dataset);
   TablePtr PutTable(Table table);
-  void PutDocument(const std::string& key, Properties document);
+  void PutDocument(const std::string& key, JsonBag document);
   void DropDataset(const DatasetName& name);  // with its tables and documents
   void DropTable(const TableName& name);
   void DropDocument(const std::string& key);
 
-  // Empty. Null for a schema with no columns.
-  std::shared_ptr<const PhysicalTable> CreatePhysical(const Schema& schema, bool with_ingestion_time);
+  void DropFormerTable(const Table& former);
 
-  void Commit();
+  // For a document that holds the time of its own commit, which must follow at once.
+  int64_t FixCommitTime();
+  // Returns the time of the commit.
+  int64_t Commit();
 
  private:
   struct State;

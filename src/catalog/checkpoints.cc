@@ -1,12 +1,14 @@
 #include "catalog/checkpoints.h"
 
+#include <chrono>
 #include <filesystem>
+#include <functional>
 
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/log.h"
-#include "catalog/storage.h"
 #include "engine/sql_text.h"
+#include "types/type.h"
 
 namespace nq::catalog {
 namespace {
@@ -29,7 +31,8 @@ bool IsUsable(engine::Database& database) try {
 
 }  // namespace
 
-Checkpoints::Checkpoints(engine::Database& database) : database_(database) {
+Checkpoints::Checkpoints(engine::Database& database, std::function<void()> tidy)
+    : database_(database), tidy_(std::move(tidy)) {
   engine::Connection connection(database);
   connection.Execute("SET GLOBAL checkpoint_threshold = '1000TB'");
   file_ =
@@ -68,7 +71,7 @@ void Checkpoints::RunIfDue() {
 
 // False if it is worth trying again after the next commit.
 bool Checkpoints::Run() {
-  Storage::RemoveSuperseded(database_);
+  tidy_();
   try {
     engine::Connection(database_).Execute("CHECKPOINT d");
     return true;

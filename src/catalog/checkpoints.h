@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -14,7 +15,8 @@ namespace nq::catalog {
 // disk leaves the commit in doubt and the database closed. Thread-safe.
 class Checkpoints {
  public:
-  explicit Checkpoints(engine::Database& database);
+  // `tidy` runs before each checkpoint, while there is no writer.
+  Checkpoints(engine::Database& database, std::function<void()> tidy);
 
   // A writer holds this from before its engine transaction until after. Waits for a running checkpoint.
   // Throws if one that failed has closed the database, and it still cannot open.
@@ -29,6 +31,7 @@ class Checkpoints {
   void Reopen();
 
   engine::Database& database_;
+  const std::function<void()> tidy_;
   std::string file_;
   std::mutex mutex_;
   std::condition_variable changed_;

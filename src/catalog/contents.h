@@ -1,28 +1,38 @@
 #pragma once
 
+#include <cstdint>
 #include <deque>
 #include <map>
+#include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 
+#include "base/json_bag.h"
 #include "catalog/persistent_map.h"
 #include "catalog/snapshot.h"
+#include "model/dataset.h"
+#include "model/names.h"
+#include "storage/table.h"
 
 // What the source files of catalog/ share.
 namespace nq::catalog {
 
-using Entry = std::variant<DatasetPtr, TablePtr, Properties>;
+using Entry = std::variant<DatasetPtr, TablePtr, JsonBag>;
+
+// By key; nothing for an entry that is removed.
+using Changes = std::map<std::string, std::optional<Entry>>;
+
+// Above every real version, so that no other reader sees a staged row born or dead.
+inline constexpr int64_t kFirstPrivateVersion = int64_t{1} << 62;
 
 inline constexpr std::string_view kTableKeys = "tables/";
 std::string KeyOf(const DatasetName& name);
 std::string KeyOf(const TableName& name);
 // The key or prefix of a document, with its dataset spelled as it was created.
 std::string DocumentKey(const Snapshot& snapshot, const std::string& key);
-
-bool IgnoresCase(const Dataset& dataset);
-bool HasExpired(const Table& table, int64_t now_ms);
-bool AnyStagingOpen();
 
 // The anonymous tables of queries, of which the oldest go when there are too many. Thread-safe.
 class ResultTables {
@@ -52,32 +62,9 @@ class ResultTables {
   Pool of_jobs_;
 };
 
-// Tables that were dropped or given another physical table, for time travel. The oldest go when there are
-// too many. Thread-safe.
-class History {
- public:
-  void Add(TablePtr table, int64_t until);
-  void Forget(const DatasetName& dataset);
-  TablePtr Find(const TableName& name, int64_t micros) const;
-  TablePtr Latest(const TableName& name) const;
-
- private:
-  struct Former {
-    TablePtr table;
-    int64_t until = 0;
-  };
-
-  mutable std::mutex mutex_;
-  std::deque<Former> former_;
-};
-
-// The time in microseconds, but never the same twice.
-int64_t NextVersion();
-
 struct Snapshot::Contents {
   PersistentMap<Entry> entries;
   std::shared_ptr<ResultTables> results;
-  std::shared_ptr<History> history;
 };
 
 }  // namespace nq::catalog

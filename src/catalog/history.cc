@@ -1,42 +1,60 @@
+#include "catalog/history.h"
+
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "base/limits.h"
 #include "catalog/contents.h"
+#include "catalog/persistent_map.h"
+#include "model/names.h"
+#include "storage/table.h"
 
 namespace nq::catalog {
 
-void History::Add(TablePtr table, int64_t until) {
-  const std::lock_guard lock(mutex_);
-  former_.push_back({std::move(table), until});
+std::string FormerPrefix(const TableName& name) {
+  return fmt::format("{}{}/{}/{}{}", kFormerKeys, name.project, name.dataset, name.table,
+                     name.table.empty() ? "" : "/");
+}
+
+std::string FormerKey(const Table& former) {
+  return fmt::format("{}{:019}", FormerPrefix(former.name), former.until);
+}
+
+TablePtr FormerTableAt(const PersistentMap<Entry>& entries, const TableName& name, int64_t micros) {
+  TablePtr found;
+  entries.ForEach(FormerPrefix(name), [&](const std::string& /*key*/, const Entry& entry) {
+    const auto& table = std::get<TablePtr>(entry);
+    if (!found && table->until > micros) found = table;
+  });
+  return found && found->readable_since() <= micros ? found : nullptr;
+}
+
+TablePtr LatestFormerTable(const PersistentMap<Entry>& entries, const TableName& name) {
+  TablePtr latest;
+  entries.ForEach(FormerPrefix(name), [&](const std::string& /*key*/, const Entry& entry) {
+    latest = std::get<TablePtr>(entry);
+  });
+  return latest;
+}
+
+void KeepFormerTable(const PersistentMap<Entry>& entries, const TablePtr& former, Changes& changes) {
+  changes[FormerKey(*former)] = former;
+  std::vector<std::pair<const Table*, const std::string*>> older;
+  entries.ForEach(kFormerKeys, [&](const std::string& key, const Entry& entry) {
+    const Table& table = *std::get<TablePtr>(entry);
+    if (table.was_rewritten == former->was_rewritten) older.emplace_back(&table, &key);
+  });
+  std::ranges::sort(older, std::greater(), [](const auto& kept) { return kept.first->until; });
   int64_t rows = 0;
-  size_t kept = 1;
-  for (; kept < std::min(former_.size(), limits::kFormerTables); ++kept) {
-    const Table& older = *former_[former_.size() - 1 - kept].table;
-    rows += older.num_rows + older.dead_rows;
-    if (rows > limits::kFormerRows) break;
+  for (size_t tables = 1; const auto& [table, key] : older) {
+    rows += table->num_rows + table->dead_rows;
+    if (++tables > limits::kFormerTables || rows > limits::kFormerRows) changes[*key] = std::nullopt;
   }
-  former_.erase(former_.begin(), former_.end() - static_cast<ptrdiff_t>(kept));
-}
-
-void History::Forget(const DatasetName& dataset) {
-  const std::lock_guard lock(mutex_);
-  std::erase_if(former_, [&](const Former& former) { return former.table->name.parent() == dataset; });
-}
-
-TablePtr History::Find(const TableName& name, int64_t micros) const {
-  const std::lock_guard lock(mutex_);
-  for (const Former& former : former_) {
-    if (former.table->name == name && former.until > micros)
-      return former.table->since <= micros ? former.table : nullptr;
-  }
-  return nullptr;
-}
-
-TablePtr History::Latest(const TableName& name) const {
-  const std::lock_guard lock(mutex_);
-  const auto found = std::find_if(former_.rbegin(), former_.rend(),
-                                  [&](const Former& former) { return former.table->name == name; });
-  return found == former_.rend() ? nullptr : found->table;
 }
 
 }  // namespace nq::catalog

@@ -1,9 +1,11 @@
 #include "catalog/lock_table.h"
 
 #include <algorithm>
+#include <string>
 
 #include "base/text.h"
-#include "catalog/partitioning.h"
+#include "catalog/snapshot.h"
+#include "model/names.h"
 
 namespace nq::catalog {
 namespace {

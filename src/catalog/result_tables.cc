@@ -1,8 +1,12 @@
+#include <algorithm>
+#include <deque>
+#include <mutex>
+
 #include "base/limits.h"
 #include "catalog/contents.h"
 #include "engine/stored_rows.h"
-
-#include <algorithm>
+#include "model/names.h"
+#include "storage/table.h"
 
 namespace nq::catalog {
 

@@ -1,11 +1,19 @@
 #include "catalog/snapshot.h"
 
 #include <algorithm>
+#include <string_view>
 
+#include "base/error.h"
+#include "base/json_bag.h"
 #include "base/json_fields.h"
 #include "base/text.h"
 #include "catalog/contents.h"
+#include "catalog/history.h"
+#include "model/dataset.h"
+#include "model/names.h"
+#include "platform/chance.h"
 #include "platform/clock.h"
+#include "storage/table.h"
 
 namespace nq::catalog {
 namespace {
@@ -33,12 +41,12 @@ Pointer FindFolded(const Snapshot::Contents& contents, const std::string& prefix
 
 // The table that had not expired at that time.
 TablePtr FindUnexpired(const Snapshot& snapshot, const TableName& name, int64_t now_ms) {
-  const auto unexpired = [now_ms](const Table& table) { return !HasExpired(table, now_ms); };
+  const auto unexpired = [now_ms](const Table& table) { return !table.HasExpired(now_ms); };
   const auto* found = Find<TablePtr>(snapshot.contents(), KeyOf(name));
   if (found != nullptr && unexpired(**found)) return *found;
   if (IsResult(name)) return snapshot.contents().results->Find(name);
   const DatasetPtr dataset = snapshot.FindDataset(name.parent());
-  if (!dataset || !IgnoresCase(*dataset)) return nullptr;
+  if (!dataset || !dataset->options.ignores_case()) return nullptr;
   return FindFolded<TablePtr>(snapshot.contents(), KeyOf(TableName{name.project, dataset->name.dataset, ""}),
                               name.table, unexpired);
 }
@@ -62,32 +70,30 @@ std::string DocumentKey(const Snapshot& snapshot, const std::string& key) {
   return Join(parts, "/");
 }
 
+TableName NewResultName(const std::string& project) {
+  return {project, std::string(ResultTables::kDataset), "anon" + RandomHex(32)};
+}
+
 bool IsResult(const TableName& name) { return name.dataset == ResultTables::kDataset; }
-
-bool IgnoresCase(const Dataset& dataset) {
-  return FindBool(dataset.properties.json(), "isCaseInsensitive").value_or(false);
-}
-
-bool HasExpired(const Table& table, int64_t now_ms) {
-  return FindInt(table.properties.json(), "expirationTime").value_or(INT64_MAX) <= now_ms;
-}
 
 DatasetPtr Snapshot::FindDataset(const DatasetName& name) const {
   if (const auto* found = Find<DatasetPtr>(*contents_, KeyOf(name))) return *found;
-  return FindFolded<DatasetPtr>(*contents_, KeyOf(DatasetName{name.project, ""}), name.dataset, IgnoresCase);
+  return FindFolded<DatasetPtr>(*contents_, KeyOf(DatasetName{name.project, ""}), name.dataset,
+                                [](const Dataset& dataset) { return dataset.options.ignores_case(); });
 }
 
 TablePtr Snapshot::FindTable(const TableName& name) const { return FindUnexpired(*this, name, NowMillis()); }
 
 TablePtr Snapshot::FindTableAt(const TableName& name, int64_t micros) const {
   const TablePtr table = FindUnexpired(*this, name, micros / 1000);
-  return table && table->since <= micros ? table
-                                         : contents_->history->Find(table ? table->name : name, micros);
+  return table && table->readable_since() <= micros
+             ? table
+             : FormerTableAt(contents_->entries, table ? table->name : name, micros);
 }
 
 std::optional<int64_t> Snapshot::StartOfHistory(const TableName& name) const {
   TablePtr table = FindUnexpired(*this, name, 0);
-  if (!table || !table->physical) table = contents_->history->Latest(name);
+  if (!table || !table->physical) table = LatestFormerTable(contents_->entries, name);
   return table ? std::optional(table->began) : std::nullopt;
 }
 
@@ -133,20 +139,20 @@ std::vector<TablePtr> Snapshot::ListTables(const DatasetName& dataset, const std
   const std::string key_prefix = KeyOf(TableName{dataset.project, found->name.dataset, prefix});
   const int64_t now = NowMillis();
   contents_->entries.ForEach(key_prefix, [&](const std::string& /*key*/, const Entry& entry) {
-    if (const auto& table = std::get<TablePtr>(entry); !HasExpired(*table, now)) tables.push_back(table);
+    if (const auto& table = std::get<TablePtr>(entry); !table->HasExpired(now)) tables.push_back(table);
   });
   return tables;
 }
 
-std::optional<Properties> Snapshot::FindDocument(const std::string& key) const {
-  const auto* found = Find<Properties>(*contents_, DocumentKey(*this, key));
+std::optional<JsonBag> Snapshot::FindDocument(const std::string& key) const {
+  const auto* found = Find<JsonBag>(*contents_, DocumentKey(*this, key));
   return found != nullptr ? std::optional(*found) : std::nullopt;
 }
 
-std::vector<std::pair<std::string, Properties>> Snapshot::ListDocuments(const std::string& key_prefix) const {
-  std::vector<std::pair<std::string, Properties>> documents;
+std::vector<std::pair<std::string, JsonBag>> Snapshot::ListDocuments(const std::string& key_prefix) const {
+  std::vector<std::pair<std::string, JsonBag>> documents;
   contents_->entries.ForEach(DocumentKey(*this, key_prefix), [&](const std::string& key, const Entry& entry) {
-    if (const auto* document = std::get_if<Properties>(&entry)) documents.emplace_back(key, *document);
+    if (const auto* document = std::get_if<JsonBag>(&entry)) documents.emplace_back(key, *document);
   });
   return documents;
 }

@@ -1,12 +1,17 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
-#include "catalog/resources.h"
+#include "base/json_bag.h"
+#include "model/dataset.h"
+#include "model/names.h"
+#include "storage/table.h"
 
 namespace nq::catalog {
 
@@ -35,8 +40,8 @@ class Snapshot {
   std::vector<TablePtr> ListTables(const DatasetName& dataset, const std::string& prefix = "") const;
 
   // All else that the catalog keeps is a JSON document under a key, such as "connections/P/L/ID".
-  std::optional<Properties> FindDocument(const std::string& key) const;
-  std::vector<std::pair<std::string, Properties>> ListDocuments(const std::string& key_prefix) const;
+  std::optional<JsonBag> FindDocument(const std::string& key) const;
+  std::vector<std::pair<std::string, JsonBag>> ListDocuments(const std::string& key_prefix) const;
 
   const Contents& contents() const { return *contents_; }
 
@@ -46,6 +51,7 @@ class Snapshot {
 
 // Whether the name is that of a query's anonymous table.
 bool IsResult(const TableName& name);
+TableName NewResultName(const std::string& project);
 
 // Documents under this prefix describe files in Cloud Storage, and so outlast a reset as the files do.
 inline constexpr std::string_view kObjectNoteKeys = "storage/";

@@ -1,28 +1,22 @@
 #include <fmt/format.h>
 
+#include <memory>
+#include <string>
 #include <utility>
 
-#include <atomic>
+#include "base/context.h"
+#include "base/error.h"
 #include "base/json_fields.h"
 #include "catalog/catalog.h"
 #include "catalog/contents.h"
-#include "catalog/rows.h"
+#include "model/dataset.h"
+#include "model/names.h"
+#include "storage/rows.h"
+#include "storage/table.h"
+#include "types/schema.h"
 
 namespace nq::catalog {
 namespace {
-
-// Above every real version, so that no other reader sees a staged row born or dead.
-constexpr int64_t kFirstPrivateVersion = int64_t{1} << 62;
-
-std::atomic<int> open_stagings = 0;
-
-std::shared_ptr<const int64_t> NewStamp() {
-  ++open_stagings;
-  return {new int64_t(kFirstPrivateVersion + NextVersion()), [](const int64_t* stamp) {
-            delete stamp;
-            --open_stagings;
-          }};
-}
 
 Error Conflict(const TableName& name) {
   return QueryError(
@@ -36,42 +30,40 @@ Snapshot With(const Snapshot& snapshot, const std::string& key, const Entry& ent
 }
 
 bool SharesRows(const TablePtr& a, const TablePtr& b) {
-  return a && b && a->physical == b->physical && a->since == b->since;
+  return a && b && a->physical == b->physical && a->timeline == b->timeline;
 }
 
 // Whether the table is still the one that the staged rows were added to, though its rows have been moved.
 bool TakesStagedRows(const TablePtr& base, const TablePtr& own, const TablePtr& latest) {
   return SharesRows(base, own) && own->dead_rows == base->dead_rows && latest && latest->physical &&
-         !Borrows(*latest) && latest->created_ms == base->created_ms &&
+         !latest->borrows && latest->created_ms == base->created_ms &&
          SchemaToJson(latest->schema) == SchemaToJson(base->schema);
 }
 
 }  // namespace
 
-bool AnyStagingOpen() { return open_stagings > 0; }
-
-int64_t StartMicros(const Staging& staging) { return staging.stamp() - kFirstPrivateVersion; }
+int64_t Staging::start_micros() const { return stamp() - kFirstPrivateVersion; }
 
 Staging::Staging(Catalog& catalog)
-    : catalog_(catalog), base_(catalog.snapshot()), snapshot_(base_), stamp_(NewStamp()) {}
+    : catalog_(catalog), base_(catalog.snapshot()), snapshot_(base_), stamp_(catalog.NewPrivateStamp()) {}
 
 void Staging::Admit(const DatasetPtr& dataset) { snapshot_ = With(snapshot_, KeyOf(dataset->name), dataset); }
 
 void Staging::Unshare(const Context& context, const TableName& name) {
   const TablePtr base = base_.FindTable(name);
-  if (!base || !Borrows(*base) || snapshot_.FindTable(name) != base) return;
+  if (!base || !base->borrows || snapshot_.FindTable(name) != base) return;
   Transaction transaction(catalog_, {.cancel = context.cancel}, {name});
   TablePtr latest = transaction.snapshot().FindTable(name);
-  if (!latest || latest->since != base->since) throw Conflict(name);
-  if (Borrows(*latest)) {
+  if (!latest || latest->timeline != base->timeline) throw Conflict(name);
+  if (latest->borrows) {
     Table owner = *latest;
-    OwnRows(transaction, owner);
+    storage::OwnRows(transaction, owner);
     latest = transaction.PutTable(std::move(owner));
     transaction.Commit();
   }
   const auto seen = std::make_shared<Table>(*base);
   seen->physical = latest->physical;
-  seen->version = seen->since;
+  seen->borrows = false;
   seen->dead_rows = 0;
   base_ = With(base_, KeyOf(base->name), seen);
   snapshot_ = With(snapshot_, KeyOf(base->name), seen);
@@ -99,8 +91,9 @@ void Staging::Publish(const Context& context) {
     if (latest != base && !merges) {
       if (!TakesStagedRows(base, own, latest)) throw Conflict(name);
       Table table = *latest;
-      AppendRows(transaction, table, "* EXCLUDE (born, died)",
-                 fmt::format("{} WHERE born = {}", own->physical->sql(), stamp()));
+      table.masks_zeros |= own->masks_zeros;
+      storage::AppendRows(transaction, table, "* EXCLUDE (born, died)",
+                          fmt::format("{} WHERE born = {}", own->physical->sql(), stamp()));
       transaction.PutTable(std::move(table));
       continue;
     }
@@ -111,12 +104,13 @@ void Staging::Publish(const Context& context) {
     Table table = *own;
     if (latest != base) {
       table = *latest;
+      table.masks_zeros |= own->masks_zeros;
       table.num_rows += own->num_rows - base->num_rows;
       table.dead_rows += own->dead_rows - base->dead_rows;
     }
     table.staged = 0;
     table.staged_removals = nullptr;
-    table.version = std::max(transaction.stamp(), table.version + 1);
+    table.version = transaction.stamp();
     if (own->staged != 0) {
       for (const char* column : {"born", "died"}) {
         transaction.engine().Execute(fmt::format("UPDATE {0} SET {1} = {2} WHERE {1} = {3}",
@@ -127,7 +121,7 @@ void Staging::Publish(const Context& context) {
                                                  table.physical->sql(), table.version,
                                                  own->staged_removals->sql()));
       }
-      Compact(transaction, table);
+      storage::Compact(transaction, table);
     }
     transaction.PutTable(std::move(table));
   }

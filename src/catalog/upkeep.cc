@@ -1,15 +1,29 @@
 #include "catalog/upkeep.h"
 
 #include <algorithm>
-#include <condition_variable>
+#include <chrono>
 #include <map>
+#include <mutex>
+#include <string>
 #include <utility>
+#include <vector>
 
+#include "base/context.h"
+#include "base/error.h"
+#include "base/json_bag.h"
+#include "base/json_fields.h"
 #include "base/limits.h"
 #include "base/log.h"
 #include "catalog/contents.h"
-#include "catalog/partitioning.h"
-#include "catalog/rows.h"
+#include "catalog/history.h"
+#include "catalog/snapshot.h"
+#include "engine/database.h"
+#include "model/dataset.h"
+#include "platform/clock.h"
+#include "storage/rows.h"
+#include "storage/table.h"
+#include "types/civil.h"
+#include "types/type.h"
 
 namespace nq::catalog {
 namespace {
@@ -27,24 +41,37 @@ std::map<int64_t, int64_t> LargePhysicalTables(engine::Connection& connection) {
   return sizes;
 }
 
+void DropUnreachable(Catalog& catalog, const Context& context) {
+  constexpr int64_t kLongestTimeTravel = 7 * kMicrosPerDay;
+  catalog.snapshot().contents().entries.ForEach(kFormerKeys,
+                                                [&](const std::string& /*key*/, const Entry& entry) {
+                                                  const Table& former = *std::get<TablePtr>(entry);
+                                                  if (former.until > NowMicros() - kLongestTimeTravel) return;
+                                                  Transaction transaction(catalog, context, {former.name});
+                                                  transaction.DropFormerTable(former);
+                                                  transaction.Commit();
+                                                });
+}
+
 void Tidy(Catalog& catalog, const Context& context, const TablePtr& seen, bool mostly_abandoned) {
   Transaction transaction(catalog, context, {seen->name});
   const Snapshot snapshot = transaction.snapshot();
   const auto* latest = std::get_if<TablePtr>(snapshot.contents().entries.Find(KeyOf(seen->name)));
   if (latest == nullptr || *latest != seen) return;
-  if (HasExpired(*seen, NowMillis())) {
+  if (seen->HasExpired(NowMillis())) {
     transaction.DropTable(seen->name);
-    return transaction.Commit();
-  }
-  // Its staged rows look abandoned, and a change to the others would abort it.
-  if (AnyStagingOpen()) return;
-  Table table = *seen;
-  if (mostly_abandoned) {
-    MoveRows(transaction, table, *seen);
-  } else if (RemoveExpiredRows(transaction, table) == 0 && table.physical == seen->physical) {
+    transaction.Commit();
     return;
   }
-  Compact(transaction, table);
+  // Its staged rows look abandoned, and a change to the others would abort it.
+  if (catalog.HasOpenStaging()) return;
+  Table table = *seen;
+  if (mostly_abandoned) {
+    storage::DropAbandonedRows(transaction, table);
+  } else if (storage::RemoveExpiredRows(transaction, table) == 0 && table.physical == seen->physical) {
+    return;
+  }
+  storage::Compact(transaction, table);
   transaction.PutTable(std::move(table));
   transaction.Commit();
 }
@@ -64,6 +91,7 @@ Upkeep::Upkeep(Catalog& catalog, engine::Database& database) : catalog_(catalog)
 }
 
 void Upkeep::Sweep() try {
+  DropUnreachable(catalog_, context_);
   std::vector<TablePtr> tables;
   catalog_.snapshot().contents().entries.ForEach(
       kTableKeys,
@@ -72,12 +100,12 @@ void Upkeep::Sweep() try {
   engine::Connection connection(database_, context_);
   std::map<int64_t, int64_t> stored = LargePhysicalTables(connection);
   for (const TablePtr& table : tables) {
-    const int64_t abandoned = table->physical && !Borrows(*table)
+    const int64_t abandoned = table->physical && !table->borrows
                                   ? stored[table->physical->id()] - table->num_rows - table->dead_rows
                                   : 0;
     const bool mostly_abandoned = abandoned > std::max(table->num_rows, limits::kKeptDeadRows);
-    const auto partitioning = Partitioning::Of(*table);
-    if (mostly_abandoned || HasExpired(*table, NowMillis()) ||
+    const auto& partitioning = table->options.layout.partitioning;
+    if (mostly_abandoned || table->HasExpired(NowMillis()) ||
         (partitioning && partitioning->expiration_ms > 0))
       Tidy(catalog_, context_, table, mostly_abandoned);
   }
@@ -92,7 +120,7 @@ void Clear(Catalog& catalog) {
   const Snapshot before = transaction.snapshot();
   before.contents().entries.ForEach("", [&](const std::string& key, const Entry& entry) {
     if (const auto* dataset = std::get_if<DatasetPtr>(&entry)) transaction.DropDataset((*dataset)->name);
-    if (std::holds_alternative<Properties>(entry) && !key.starts_with(kObjectNoteKeys))
+    if (std::holds_alternative<JsonBag>(entry) && !key.starts_with(kObjectNoteKeys))
       transaction.DropDocument(key);
   });
   transaction.Commit();

@@ -2,12 +2,14 @@
 
 #include <thread>
 
+#include "base/context.h"
 #include "catalog/catalog.h"
+#include "engine/database.h"
 
 namespace nq::catalog {
 
-// Frees what nobody can read any more: expired tables and partitions, and the rows of transactions that were
-// rolled back. It does so at once, and then every minute for as long as it lives.
+// Frees what nobody can read any more: expired tables, partitions and history, and the rows of transactions
+// that were rolled back. It does so at once, and then every minute for as long as it lives.
 class Upkeep {
  public:
   Upkeep(Catalog& catalog, engine::Database& database);

@@ -18,16 +18,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int kFormatVersion = 1;
+constexpr int kFormatVersion = 2;
 
-void CheckOrWriteVersion(const fs::path& folder) {
+// In one step, whenever the process is killed.
+void WriteVersion(const fs::path& folder) {
+  const fs::path draft = folder / "FORMAT.new";
+  if (!(std::ofstream(draft) << kFormatVersion << '\n' << std::flush))
+    throw Invalid("Cannot write to " + folder.string());
+  fs::rename(draft, folder / "FORMAT");
+}
+
+int CheckedVersion(const fs::path& folder) {
   const fs::path file = folder / "FORMAT";
-  if (!fs::exists(file)) {
-    const fs::path draft = folder / "FORMAT.new";
-    if (!(std::ofstream(draft) << kFormatVersion << '\n' << std::flush))
-      throw Invalid("Cannot write to " + folder.string());
-    fs::rename(draft, file);
-  }
+  if (!fs::exists(file)) WriteVersion(folder);
   int version = 0;
   std::ifstream(file) >> version;
   if (version < 1) throw Invalid(fmt::format("The data folder's file {} is damaged.", file.string()));
@@ -37,6 +40,7 @@ void CheckOrWriteVersion(const fs::path& folder) {
                     "Nearquery that wrote it, or a newer one.",
                     folder.string(), version, kFormatVersion));
   }
+  return version;
 }
 
 // The engine would start a new database in its place. These files are made only after it.
@@ -71,13 +75,17 @@ DataFolder::DataFolder(const std::string& path) {
         "The data folder {} is in use by another Nearquery. Stop that one, or reach it with --endpoint.",
         folder.string()));
   }
-  CheckOrWriteVersion(folder);
+  if (CheckedVersion(folder) < kFormatVersion) outdated_ = folder;
   fs::permissions(folder, fs::perms::owner_all);  // it holds the passwords of connections
   options_.file = folder / "tables.duckdb";
   CheckDatabaseIsThere(folder, options_.file);
   fs::remove_all(folder / "spill.tmp");
   fs::create_directory(folder / "spill.tmp");
   options_.spill_folder = spill_.emplace(folder / "spill.tmp").path();
+}
+
+void DataFolder::Upgrade() {
+  if (!outdated_.empty()) WriteVersion(std::exchange(outdated_, ""));
 }
 
 DataFolder::~DataFolder() {

@@ -18,10 +18,15 @@ class DataFolder {
   DataFolder(const DataFolder&) = delete;
   DataFolder& operator=(const DataFolder&) = delete;
 
+  // Marks a folder of an earlier format as this program's, before anything of the new format is written to
+  // it.
+  void Upgrade();
+
   const engine::DatabaseOptions& engine_options() const { return options_; }
 
  private:
   engine::DatabaseOptions options_;
+  std::string outdated_;  // the folder, until it is upgraded
   int lock_ = -1;
   std::optional<ScratchFolder> spill_;
 };

@@ -1,7 +1,6 @@
 #include "cli/flags.h"
 
 #include <unistd.h>
-
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
@@ -16,8 +15,8 @@
 #include "cli/aliases.h"
 #include "cli/client/files.h"
 #include "cli/commands.h"
-#include "connectors/postgres/address.h"
-#include "statements/iam.h"
+#include "model/host_port.h"
+#include "warehouse/access/roles.h"
 
 namespace nq::cli {
 namespace {
@@ -44,7 +43,7 @@ class InstanceFlags {
  public:
   // With an `endpoint`, the flags that only a server of one's own has exclude it.
   void AddTo(CLI::App& command, CLI::Option* endpoint = nullptr) {
-    statements::Settings& settings = options_.settings;
+    warehouse::Settings& settings = options_.settings;
     command.add_option("--project", settings.project, "The default project; any other works too")
         ->capture_default_str();
     command.add_option("--dataset", options_.dataset,
@@ -108,13 +107,13 @@ class InstanceFlags {
     if (const char* host = std::getenv("STORAGE_EMULATOR_HOST")) options_.store.emulator_host = host;
     for (const std::string& entry : addresses_) {
       const size_t equals = entry.rfind('=');
-      if (equals == std::string::npos || !connectors::HostPort::Parse(entry.substr(equals + 1))) {
+      if (equals == std::string::npos || !HostPort::Parse(entry.substr(equals + 1))) {
         throw Invalid("--postgres-address must be INSTANCE=HOST:PORT, not " + entry);
       }
       options_.settings.database_addresses[entry.substr(0, equals)] = entry.substr(equals + 1);
     }
     if (!iam_file_.empty())
-      options_.settings.iam_policy = Dump(statements::ParseIamPolicy(ReadText(iam_file_)));
+      options_.settings.iam_policy = warehouse::EnforcedPolicyFrom(ParseJson(ReadText(iam_file_)));
     return options_;
   }
 

@@ -5,8 +5,8 @@
 #include <variant>
 #include <vector>
 
-#include "statements/services.h"
 #include "stores/object_store.h"
+#include "warehouse/services.h"
 
 namespace nq::cli {
 
@@ -18,7 +18,7 @@ struct InstanceOptions {
   std::string dataset;
   std::vector<std::string> seeds;
   stores::StoreOptions store;
-  statements::Settings settings;
+  warehouse::Settings settings;
 };
 
 // Where a server listens.

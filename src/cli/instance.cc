@@ -1,19 +1,24 @@
 #include "cli/instance.h"
 
+#include "base/json_bag.h"
 #include "base/json_fields.h"
 #include "base/log.h"
 #include "base/ordered_pipeline.h"
 #include "cli/seeds/seeder.h"
 #include "sql/functions/function.h"
-#include "statements/logical_size.h"
+#include "statements/script/validation.h"
+#include "storage/logical_size.h"
+#include "storage/negative_zero.h"
 #include "types/civil.h"
+#include "warehouse/notes.h"
 
 namespace nq::cli {
 namespace {
 
 engine::Kernels Kernels() {
   engine::Kernels kernels = sql::AllKernels();
-  kernels.scalars.push_back(statements::LogicalSizeKernel());
+  kernels.scalars.push_back(storage::LogicalSizeKernel());
+  std::ranges::move(storage::NegativeZeroKernels(), std::back_inserter(kernels.scalars));
   return kernels;
 }
 
@@ -26,12 +31,6 @@ engine::DatabaseOptions ApplyResourceLimits(engine::DatabaseOptions engine, cons
 // A document that is there while seeds are being applied, so that a start after a kill can tell.
 constexpr const char* kSeedingKey = "seeding";
 
-void MarkSeeding(catalog::Catalog& catalog, bool under_way) {
-  catalog::Transaction transaction(catalog, {}, {catalog::Lock::OnDocument(kSeedingKey)});
-  under_way ? transaction.PutDocument(kSeedingKey, {}) : transaction.DropDocument(kSeedingKey);
-  transaction.Commit();
-}
-
 }  // namespace
 
 Instance::Instance(const InstanceOptions& options)
@@ -40,10 +39,13 @@ Instance::Instance(const InstanceOptions& options)
       database_(ApplyResourceLimits(folder_.engine_options(), options), Kernels()),
       catalog_(database_, options.data_dir),
       store_(options.store),
-      services_{options.settings, database_, catalog_, store_},
+      services_{options.settings, database_, catalog_, store_, statements::ValidateProcedure},
       jobs_(services_, options.data_dir),
       router_({services_, jobs_}) {
   TimeZone::CheckFiles();
+  // Only a folder that has opened is upgraded, so that the version that wrote it can still try a damaged one.
+  folder_.Upgrade();
+  catalog_.Start();
   AddOwnRoutes();
 }
 
@@ -54,7 +56,7 @@ void Instance::Seed() {
     jobs_.Reset();
   }
   const bool applies = !options_.seeds.empty() && catalog_.snapshot().ListProjects().empty();
-  if (applies) MarkSeeding(catalog_, true);
+  if (applies) warehouse::StoreNote(services_, {}, kSeedingKey, JsonBag());
   if (!options_.dataset.empty()) seeder.AddDataset({options_.settings.project, options_.dataset});
   if (options_.seeds.empty()) return;
   if (!applies) return log::Info("The data folder has datasets already, so the seeds are not applied.");
@@ -64,7 +66,7 @@ void Instance::Seed() {
     jobs_.Reset();
     throw;
   }
-  MarkSeeding(catalog_, false);
+  warehouse::StoreNote(services_, {}, kSeedingKey, std::nullopt);
 }
 
 void Instance::AddOwnRoutes() {

@@ -7,6 +7,7 @@
 #include "cli/data_folder.h"
 #include "cli/flags.h"
 #include "jobs/queue.h"
+#include "warehouse/services.h"
 
 namespace nq::cli {
 
@@ -19,7 +20,7 @@ class Instance {
   void Seed();
 
   api::Router& router() { return router_; }
-  statements::Services& services() { return services_; }
+  warehouse::Services& services() { return services_; }
   jobs::JobQueue& jobs() { return jobs_; }
 
  private:
@@ -31,7 +32,7 @@ class Instance {
   engine::Database database_;
   catalog::Catalog catalog_;
   stores::ObjectStore store_;
-  statements::Services services_;
+  warehouse::Services services_;
   jobs::JobQueue jobs_;
   api::Router router_;
 };

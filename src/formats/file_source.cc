@@ -66,7 +66,8 @@ struct FileSource::State {
   void FillFromPath(size_t file, engine::Batch& batch) const {
     partitions.Fill(file, format->columns().size(), batch);
     if (!options.with_file_name) return;
-    const auto uri = std::make_shared<const std::string>(RepairUtf8(input.files[file].uri));
+    const auto uri =
+        std::make_shared<const std::string>(choice.wants_file_name ? RepairUtf8(input.files[file].uri) : "");
     batch.Keep(uri);
     engine::VectorWriter names = batch.writer(schema.size() - 1);
     for (size_t row = 0, rows = batch.rows(); row < rows; ++row) names.SetBorrowed(row, *uri);
@@ -80,6 +81,7 @@ struct FileSource::State {
   std::unique_ptr<Format> format;
   Schema schema;
   std::vector<Type> types;
+  FileChoice choice;
 };
 
 // The rows from one position up to another.
@@ -114,7 +116,8 @@ class FileSource::Part final : public engine::BatchSource {
       const InputFile& file = state_.input.files[next_.file];
       // Spark and Hadoop leave empty marker files beside their data.
       const bool marker = file.size == 0 && state_.input.files.size() > 1;
-      BlockTask task = marker ? nullptr : InFile(file, [&] {
+      const bool is_skipped = !state_.choice.skipped.empty() && state_.choice.skipped[next_.file];
+      BlockTask task = marker || is_skipped ? nullptr : InFile(file, [&] {
         if (!cutter_) cutter_ = state_.format->Open(file, state_.types);
         return cutter_();
       });
@@ -215,6 +218,17 @@ std::vector<engine::BatchSource*> FileSource::Split() {
   }
   return parts;
 }
+
+size_t FileSource::file_count() const { return state_->input.files.size(); }
+
+size_t FileSource::key_count() const { return state_->partitions.keys().size(); }
+
+Value FileSource::PathValue(size_t file, size_t index) const {
+  return index < key_count() ? state_->partitions.ValueOf(file, index)
+                             : Value::String(RepairUtf8(state_->input.files[file].uri));
+}
+
+void FileSource::Choose(FileChoice choice) { state_->choice = std::move(choice); }
 
 ReadStatistics FileSource::statistics() const {
   // Only a format that leaves out no row has several parts.

@@ -22,6 +22,12 @@ struct ReadStatistics {
   std::vector<Error> skipped;  // the first of the bad rows
 };
 
+// What a query leaves of a FileSource.
+struct FileChoice {
+  std::vector<bool> skipped;  // for each file; empty if none is
+  bool wants_file_name = true;
+};
+
 // The rows of files in any format, in order, decoded on all cores in bounded memory. Hive partition keys
 // follow the files' own columns. Next() throws once there are more bad rows than the options allow.
 class FileSource final : public engine::BatchSource {
@@ -37,6 +43,13 @@ class FileSource final : public engine::BatchSource {
   // In place of Next(): the same rows in one or more consecutive parts, to be read on a thread each. They
   // belong to this object.
   std::vector<engine::BatchSource*> Split();
+  size_t file_count() const;
+  size_t key_count() const;
+  // What all rows of a file have for a hive partition key or, after those, for _FILE_NAME.
+  Value PathValue(size_t file, size_t index) const;
+  // Before the first row is read.
+  void Choose(FileChoice choice);
+
   ReadStatistics statistics() const;
 
  private:

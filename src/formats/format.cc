@@ -1,10 +1,16 @@
 #include "formats/format.h"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 
 namespace nq::formats {
+namespace {
+
+constexpr std::string_view kDataErrorLead = "Error while reading data";
+
+}  // namespace
 
 const ReadableFormat& ReadableFormat::Of(SourceFormat format) {
   const std::vector<ReadableFormat>& all = Registered<ReadableFormat>::All();
@@ -23,10 +29,14 @@ void FillDefaults(const Schema& schema, const std::vector<Block::Cell>& cells, c
 }
 
 Error DataError(std::string_view message, const std::string& uri) {
-  return {Reason::kInvalid,
-          fmt::format("Error while reading data, error message: {}{}{}", message,
-                      uri.empty() ? "" : " File: ", uri),
-          uri};
+  return {
+      Reason::kInvalid,
+      fmt::format("{}, error message: {}{}{}", kDataErrorLead, message, uri.empty() ? "" : " File: ", uri),
+      uri};
+}
+
+std::string_view AfterDataErrorLead(std::string_view message) {
+  return message.substr(kDataErrorLead.size());
 }
 
 }  // namespace nq::formats

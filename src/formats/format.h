@@ -76,6 +76,8 @@ void FillDefaults(const Schema& schema, const std::vector<Block::Cell>& cells, c
 
 // "Error while reading data, error message: <message> File: <uri>".
 Error DataError(std::string_view message, const std::string& uri);
+// Such a message from its comma on, for a caller that leads with words of its own.
+std::string_view AfterDataErrorLead(std::string_view message);
 
 // Calls `read`, and turns what it throws as Invalid into a DataError about the file.
 template <typename Read>

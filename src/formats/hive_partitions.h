@@ -14,6 +14,10 @@ class HivePartitions {
   HivePartitions(const std::vector<InputFile>& files, const ReadOptions& options);
 
   const Schema& keys() const { return keys_; }
+  // NULL for an empty file, which may lie outside the partitions.
+  Value ValueOf(size_t file, size_t key) const {
+    return values_[file].empty() ? Value::Null(keys_[key].type()) : values_[file][key];
+  }
   // Sets the columns from `first_column` on to the keys' values for that file. Thread-safe.
   void Fill(size_t file, size_t first_column, engine::Batch& batch) const;
 

@@ -7,6 +7,11 @@
 #include <prometheus/registry.h>
 #include <prometheus/text_serializer.h>
 
+#include <optional>
+#include <string_view>
+
+#include "base/error.h"
+#include "base/json.h"
 #include "base/json_fields.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -40,11 +45,6 @@ struct Metrics {
                                    .Add({});
   const prometheus::Histogram::BucketBoundaries seconds = {0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10, 60, 600};
 };
-
-Metrics& TheMetrics() {
-  static Metrics metrics;
-  return metrics;
-}
 
 // On one line, and cut at the end of a character.
 std::string Abridged(std::string_view sql) {
@@ -88,8 +88,8 @@ void Log(const Job::Identity& job, const std::optional<Error>& error, std::strin
 
 }  // namespace
 
-Activity::Activity(const Job& job) : job_(job) {
-  if (!job_.identity().id.empty()) TheMetrics().running.Increment();
+Activity::Activity(SharedState& server, const Job& job) : server_(server), job_(job) {
+  if (!job_.identity().id.empty()) server_.Of<Metrics>().running.Increment();
 }
 
 Activity::~Activity() {
@@ -98,16 +98,18 @@ Activity::~Activity() {
   const Job::Progress end = job_.progress();
   const std::string outcome(end.error ? ReasonName(end.error->reason) : "ok");
   const int64_t milliseconds = end.ended_ms - end.started_ms;
-  Metrics& metrics = TheMetrics();
+  auto& metrics = server_.Of<Metrics>();
   metrics.jobs.Add({{"type", job.type}, {"outcome", outcome}}).Increment();
   metrics.durations.Add({{"type", job.type}}, metrics.seconds)
       .Observe(static_cast<double>(milliseconds) / 1000);
-  metrics.bytes.Increment(
-      static_cast<double>(FindInt(end.statistics.json(), "totalBytesProcessed").value_or(0)));
+  if (end.statistics.query)
+    metrics.bytes.Increment(static_cast<double>(end.statistics.query->bytes_processed));
   metrics.running.Decrement();
   if (log::Enabled(log::Level::kInfo)) Log(job, end.error, outcome, milliseconds);
 }
 
-std::string MetricsText() { return prometheus::TextSerializer().Serialize(TheMetrics().registry.Collect()); }
+std::string MetricsText(SharedState& server) {
+  return prometheus::TextSerializer().Serialize(server.Of<Metrics>().registry.Collect());
+}
 
 }  // namespace nq::jobs

@@ -1,17 +1,30 @@
 #include <fmt/format.h>
 
+#include <optional>
+#include <string>
+#include <string_view>
 #include <utility>
+#include <vector>
 
+#include "base/error.h"
+#include "base/json.h"
 #include "base/json_fields.h"
 #include "base/text.h"
-#include "catalog/catalog.h"
 #include "jobs/job_types.h"
+#include "model/dataset.h"
+#include "model/json_codec.h"
+#include "model/layout.h"
+#include "model/names.h"
+#include "model/notes.h"
+#include "model/table_metadata.h"
 #include "statements/session.h"
+#include "types/civil.h"
+#include "warehouse/write/destination.h"
 
 namespace nq::jobs {
 namespace {
 
-using statements::WriteDisposition;
+using warehouse::WriteDisposition;
 
 Error BadValue(std::string_view option, const std::string& value) {
   return Invalid(fmt::format("Invalid value for {}: {} is not a valid value", option, value));
@@ -27,30 +40,25 @@ WriteDisposition WriteDispositionFrom(const Json& options, WriteDisposition othe
   throw BadValue("writeDisposition", name);
 }
 
-catalog::Properties NewTableProperties(const Json& options) {
-  Json properties = Json::object();
-  const Json& given = ObjectOrEmpty(options, "destinationTableProperties");
-  for (const char* key : {"description", "friendlyName", "labels"}) {
-    if (const Json* value = FindMember(given, key)) properties[key] = *value;
-  }
-  for (const char* key : {"timePartitioning", "rangePartitioning", "clustering"}) {
-    if (const Json* value = FindObject(options, key)) properties[key] = *value;
-  }
+TableOptions NewTableOptions(const Json& options) {
+  const Json& properties = ObjectOrEmpty(options, "destinationTableProperties");
+
+  TableOptions table{.notes = JsonCodec::Read<Notes>(properties), .layout = JsonCodec::Read<Layout>(options)};
+  table.expires_ms = MillisFrom(properties, "expirationTime");
   if (const Json* key = FindObject(options, "destinationEncryptionConfiguration"))
-    properties["encryptionConfiguration"] = *key;
-  return catalog::Properties(std::move(properties));
+    table.echo = table.echo.With("encryptionConfiguration", *key);
+  return table;
 }
 
 // The dataset _SESSION is that of the job's session, and is echoed as such.
-catalog::TableName TargetFrom(const Submission& submission) {
+TableName TargetFrom(const Submission& submission) {
   Json& options = submission.options;
-  catalog::TableName name =
-      catalog::TableNameFrom(RequireObject(options, "destinationTable"), submission.context.project);
+  TableName name = TableNameFrom(RequireObject(options, "destinationTable"), submission.context.project);
   if (name.dataset != "_SESSION") return name;
   for (const Json& property : ArrayOrEmpty(options, "connectionProperties")) {
     if (FindString(property, "key") != "session_id") continue;
-    const catalog::DatasetName dataset =
-        submission.services.sessions->DatasetOf(RequireString(property, "value"));
+    const DatasetName dataset =
+        statements::Sessions::Of(submission.services).DatasetOf(RequireString(property, "value"));
     name = {dataset.project, dataset.dataset, name.table};
     options["destinationTable"] = ToJson(name);
     return name;
@@ -60,11 +68,11 @@ catalog::TableName TargetFrom(const Submission& submission) {
 
 }  // namespace
 
-statements::Destination DestinationFrom(const Submission& submission, WriteDisposition default_write) {
+warehouse::Destination DestinationFrom(const Submission& submission, WriteDisposition default_write) {
   const Json& options = submission.options;
-  statements::Destination destination{.name = TargetFrom(submission),
-                                      .write = WriteDispositionFrom(options, default_write),
-                                      .properties = NewTableProperties(options)};
+  warehouse::Destination destination{.name = TargetFrom(submission),
+                                     .write = WriteDispositionFrom(options, default_write),
+                                     .options = NewTableOptions(options)};
   const std::string create = AsciiUpper(FindString(options, "createDisposition").value_or(""));
   if (!create.empty() && create != "CREATE_IF_NEEDED" && create != "CREATE_NEVER")
     throw BadValue("createDisposition", create);
@@ -90,9 +98,17 @@ statements::Destination DestinationFrom(const Submission& submission, WriteDispo
   return destination;
 }
 
-std::string LocationOf(const Submission& submission, const catalog::DatasetName& dataset) {
-  const catalog::DatasetPtr found = submission.services.catalog.snapshot().FindDataset(dataset);
-  return found && !catalog::IsTemporary(dataset) ? found->location : "";
+std::string LocationOf(const Submission& submission, const DatasetName& dataset) {
+  const DatasetPtr found = submission.services.catalog.snapshot().FindDataset(dataset);
+  return found && !IsTemporary(dataset) ? found->location : "";
+}
+
+std::optional<int64_t> MillisFrom(const Json& owner, std::string_view key) {
+  const std::optional<std::string> text = FindString(owner, key);
+  if (!text) return std::nullopt;
+  const std::optional<int64_t> micros = ParseTimestamp(*text);
+  if (!micros) throw Invalid(fmt::format("Invalid value for {}: {}", key, *text));
+  return *micros / 1000;
 }
 
 }  // namespace nq::jobs

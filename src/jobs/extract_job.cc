@@ -3,24 +3,26 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <string>
+#include <string_view>
+#include <vector>
 
+#include "base/context.h"
+#include "base/error.h"
+#include "base/json.h"
 #include "base/json_fields.h"
 #include "base/limits.h"
+#include "formats/options/file_options.h"
 #include "formats/sharded_sink.h"
 #include "jobs/job_types.h"
-#include "statements/logical_size.h"
-#include "statements/scope.h"
-#include "statements/table_reader.h"
+#include "model/names.h"
+#include "statements/job_log.h"
 #include "stores/object_store.h"
+#include "warehouse/export/extract.h"
+#include "warehouse/operation.h"
 
 namespace nq::jobs {
 namespace {
-
-struct Extract {
-  catalog::TableName table;
-  std::vector<std::string> uris;
-  formats::FileOptions file;
-};
 
 Error BadValue(std::string_view option, std::string_view value, std::string_view hint) {
   return Invalid(fmt::format("Invalid value for {}: '{}'. {}", option, value, hint));
@@ -70,38 +72,6 @@ formats::FileOptions FileOptionsFrom(const Json& options) {
           logical_types ? formats::AvroTimes::kLogicalTypes : formats::AvroTimes::kTextButTimestamps};
 }
 
-void CheckFlat(const Schema& schema) {
-  for (const Field& field : schema) {
-    if (field.kind == TypeKind::kStruct || field.mode == Mode::kRepeated) {
-      throw Invalid("Operation cannot be performed on a nested schema. Field: " + field.name);
-    }
-  }
-}
-
-Json Run(const Extract& extract, statements::Services& services, const Context& context) {
-  statements::Scope scope(services, context);
-  const statements::Rows rows = statements::ScanTable(scope, extract.table).rows;
-  if (extract.file.format == formats::ExportFormat::kCsv) CheckFlat(rows.schema);
-  for (const std::string& uri : extract.uris) services.store.CheckUri(uri);
-
-  formats::ShardedSink sink(extract.uris, services.settings.export_shard_bytes, rows.schema, extract.file,
-                            scope.store().NewWriter(stores::IfExists::kReplace), *context.cancel);
-  const auto source = scope.Read(rows);
-  int64_t input_bytes = 0;
-  while (auto batch = source->Next()) {
-    input_bytes += statements::LogicalBytes(*batch, rows.schema);
-    sink.Write(*std::move(batch));
-  }
-  sink.Commit();
-
-  Json statistics;
-  for (const int64_t count : sink.file_counts()) {
-    statistics["destinationUriFileCounts"].push_back(std::to_string(count));
-  }
-  statistics["inputBytes"] = std::to_string(input_bytes);
-  return statistics;
-}
-
 }  // namespace
 
 Plan PlanExtract(const Submission& submission) {
@@ -110,15 +80,17 @@ Plan PlanExtract(const Submission& submission) {
     if (FindMember(options, option) != nullptr)
       throw Unsupported(fmt::format("The extract option {}", option));
   }
-  const Extract extract{
-      catalog::TableNameFrom(RequireObject(options, "sourceTable"), submission.context.project),
-      UrisFrom(options), FileOptionsFrom(options)};
+  RefuseMembers(options, "An extract job", {"nativeGeographyExportEnabled", "secureContext"});
+  const warehouse::Extract extract{
+      TableNameFrom(RequireObject(options, "sourceTable"), submission.context.project), UrisFrom(options),
+      FileOptionsFrom(options)};
   options["destinationUri"] = extract.uris[0];
   options["destinationUris"] = extract.uris;
   return {LocationOf(submission, extract.table.parent()),
           [extract, &services = submission.services](const Context& context, statements::JobLog&,
                                                      Report& report) {
-            report.statistics = report.statistics.With("extract", Run(extract, services, context));
+            warehouse::Operation operation(services, context);
+            report.statistics.extract = warehouse::ExtractTable(operation, extract);
           }};
 }
 

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "base/error.h"
 #include "base/limits.h"
+#include "jobs/job_types.h"
 
 namespace nq::jobs {
 

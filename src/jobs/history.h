@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <deque>
 #include <map>
 #include <mutex>
@@ -8,8 +9,10 @@
 #include <utility>
 #include <vector>
 
+#include "base/error.h"
 #include "jobs/expired_ids.h"
 #include "jobs/job.h"
+#include "jobs/job_types.h"
 #include "jobs/journal.h"
 
 namespace nq::jobs {

@@ -6,6 +6,7 @@
 
 #include "base/json_fields.h"
 #include "base/text.h"
+#include "platform/clock.h"
 
 namespace nq::jobs {
 namespace {
@@ -60,8 +61,7 @@ Json Job::Resource() const {
   if (!identity_.caller.empty()) json["user_email"] = identity_.caller.substr(identity_.caller.find(':') + 1);
   json["configuration"] = identity_.configuration.json();
   json["configuration"][identity_.type].update(now.options.json());
-  for (const auto& label : now.labels.json().items())
-    json["configuration"]["labels"][label.key()] = label.value();
+  for (const auto& [key, value] : now.labels) json["configuration"]["labels"][key] = value;
   json["configuration"]["jobType"] = AsciiUpper(identity_.type);
   json["jobReference"]["projectId"] = identity_.project;
   if (!identity_.id.empty()) json["jobReference"]["jobId"] = identity_.id;
@@ -72,7 +72,7 @@ Json Job::Resource() const {
   if (now.ended_ms != 0) statistics["endTime"] = std::to_string(now.ended_ms);
   if (!identity_.parent.empty()) statistics["parentJobId"] = identity_.parent;
   if (now.children > 0) statistics["numChildJobs"] = std::to_string(now.children);
-  statistics.update(now.statistics.json());
+  statistics.update(nq::ToJson(now.statistics));
   json["statistics"] = std::move(statistics);
   json["status"] = StatusOf(now);
   return json;

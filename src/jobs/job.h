@@ -2,12 +2,21 @@
 
 #include <chrono>
 #include <condition_variable>
+#include <cstdint>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "base/cancel.h"
+#include "base/error.h"
+#include "base/json.h"
+#include "base/json_bag.h"
 #include "jobs/job_types.h"
+#include "model/job_statistics.h"
+#include "model/json_codec.h"
+#include "model/names.h"
 
 namespace nq::jobs {
 
@@ -22,7 +31,7 @@ class Job {
     std::string parent;  // the id of the script that it is part of
     std::string type;    // "query", "load", "extract" or "copy"
     std::string caller;
-    catalog::Properties configuration;
+    JsonBag configuration;
     int64_t created_ms = 0;
   };
 
@@ -32,13 +41,13 @@ class Job {
     int64_t ended_ms = 0;
     std::string location;
     int64_t children = 0;
-    catalog::Properties statistics;
-    catalog::Properties options;
-    catalog::Properties labels;
+    JobStatistics statistics;
+    JsonBag options;
+    Labels labels;
     std::vector<Error> warnings;
     std::optional<Error> error;
     // Holds a query's rows. The catalog decides how long an anonymous table lives.
-    std::optional<catalog::TableName> result;
+    std::optional<TableName> result;
   };
 
   Job(Identity identity, Progress progress,

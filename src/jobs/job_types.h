@@ -1,22 +1,32 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/context.h"
+#include "base/error.h"
 #include "base/json.h"
+#include "base/json_bag.h"
 #include "base/temp_file.h"
-#include "statements/request.h"
-#include "statements/services.h"
+#include "model/job_statistics.h"
+#include "model/json_codec.h"
+#include "model/names.h"
+#include "statements/job_log.h"
+#include "storage/table.h"
+#include "warehouse/services.h"
+#include "warehouse/write/destination.h"
 
 // One file a job type. Each reads its part of a job's configuration and returns the work to do.
 namespace nq::jobs {
 
 // A job as it is inserted. What a Plan function throws refuses the request, and no job is made.
 struct Submission {
-  statements::Services& services;
+  warehouse::Services& services;
   const Context& context;
   Json& options;  // configuration.query, .load, ...; the job echoes it, with any defaults that the plan adds
   const Json& configuration;
@@ -26,12 +36,12 @@ struct Submission {
 
 // What the work leaves behind. It is kept even if the work then throws, which fails the job.
 struct Report {
-  catalog::Properties statistics;  // members of the job's statistics, such as "load"
-  catalog::Properties options;     // members to set in the echoed options
-  catalog::Properties labels;      // to add to the configuration's
-  std::vector<Error> warnings;     // listed in status.errors, though the job succeeds
-  std::string location;            // if only the work could tell
-  catalog::TablePtr result;        // of a query
+  JobStatistics statistics;
+  JsonBag options;              // members to set in the echoed options
+  Labels labels;                // to add to the configuration's
+  std::vector<Error> warnings;  // listed in status.errors, though the job succeeds
+  std::string location;         // if only the work could tell
+  TablePtr result;              // of a query
 };
 
 struct Plan {
@@ -47,9 +57,12 @@ Plan PlanCopy(const Submission& submission);
 
 // Reads destinationTable, the dispositions, schemaUpdateOptions, partitioning, clustering,
 // destinationTableProperties and destinationEncryptionConfiguration.
-statements::Destination DestinationFrom(const Submission& submission,
-                                        statements::WriteDisposition default_write);
+warehouse::Destination DestinationFrom(const Submission& submission,
+                                       warehouse::WriteDisposition default_write);
 // Empty if there is no such dataset.
-std::string LocationOf(const Submission& submission, const catalog::DatasetName& dataset);
+std::string LocationOf(const Submission& submission, const DatasetName& dataset);
+
+// Reads a time in RFC 3339.
+std::optional<int64_t> MillisFrom(const Json& owner, std::string_view key);
 
 }  // namespace nq::jobs

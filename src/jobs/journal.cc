@@ -5,12 +5,20 @@
 #include <unistd.h>
 
 #include <fstream>
+#include <memory>
 #include <system_error>
 #include <utility>
+#include <vector>
 
+#include "base/error.h"
+#include "base/json.h"
+#include "base/json_bag.h"
 #include "base/json_fields.h"
 #include "base/limits.h"
 #include "base/log.h"
+#include "model/job_statistics.h"
+#include "model/names.h"
+#include "model/notes.h"
 
 namespace nq::jobs {
 namespace {
@@ -44,9 +52,9 @@ Json LineOf(const Job::Identity& identity, const Job::Progress& progress) {
   line["started"] = progress.started_ms;
   line["ended"] = progress.ended_ms;
   line["children"] = progress.children;
-  line["statistics"] = progress.statistics.json();
+  line["statistics"] = nq::ToJson(progress.statistics);
   line["options"] = progress.options.json();
-  line["labels"] = progress.labels.json();
+  for (const auto& [key, value] : progress.labels) line["labels"][key] = value;
   line["errors"] = ErrorsToJson(progress.error ? progress.error->details : progress.warnings);
   if (progress.error) line["error"] = ToJson(*progress.error);
   if (progress.result) line["result"] = ToJson(*progress.result);
@@ -54,20 +62,20 @@ Json LineOf(const Job::Identity& identity, const Job::Progress& progress) {
 }
 
 JobPtr JobFrom(Json& line) {
-  const auto take = [&line](const char* key) { return catalog::Properties(std::move(line.at(key))); };
+  const auto take = [&line](const char* key) { return JsonBag(std::move(line.at(key))); };
   Job::Progress progress{.location = line.at("location")};
   if (line.contains("ended")) {
     progress.state = JobState::kDone;
     progress.started_ms = line.at("started");
     progress.ended_ms = line.at("ended");
     progress.children = line.at("children");
-    progress.statistics = take("statistics");
+    progress.statistics = JobStatisticsFrom(line.at("statistics"));
     progress.options = take("options");
-    progress.labels = take("labels");
+    progress.labels = LabelsOf(line);
     if (line.contains("error")) progress.error = ErrorFrom(line["error"]);
     for (const Json& error : line.at("errors"))
       (progress.error ? progress.error->details : progress.warnings).push_back(ErrorFrom(error));
-    if (line.contains("result")) progress.result = catalog::TableNameFrom(line["result"], "");
+    if (line.contains("result")) progress.result = TableNameFrom(line["result"], "");
   }
   return std::make_shared<Job>(
       Job::Identity{line.at("project"), line.at("id"), line.at("parent"), line.at("type"), line.at("caller"),
@@ -109,7 +117,7 @@ void Journal::Replay(const std::function<void(const JobPtr&, bool)>& visit) {
       try {
         line = Json::parse(text);
         job = JobFrom(line);
-      } catch (const Json::exception&) {
+      } catch (const std::exception&) {
         log::Warning(fmt::format("A line of the job history {} is cut short or damaged, and is passed over.",
                                  path.string()));
         continue;

@@ -1,16 +1,26 @@
+#include "base/context.h"
+#include "base/error.h"
 #include "base/json_fields.h"
-#include "catalog/catalog.h"
+#include "formats/options/read_options.h"
 #include "jobs/job_types.h"
-#include "statements/load.h"
+#include "statements/job_log.h"
+#include "warehouse/operation.h"
+#include "warehouse/write/destination.h"
+#include "warehouse/write/load.h"
 
 namespace nq::jobs {
 
 Plan PlanLoad(const Submission& submission) {
-  const statements::Destination destination =
-      DestinationFrom(submission, statements::WriteDisposition::kAppend);
+  const warehouse::Destination destination =
+      DestinationFrom(submission, warehouse::WriteDisposition::kAppend);
   const auto options = formats::ReadOptions::FromJson(submission.options);
   if (FindBool(submission.options, "createSession").value_or(false))
     throw Unsupported("createSession in a load job");
+  for (const Json& property : ArrayOrEmpty(submission.options, "connectionProperties")) {
+    const std::string key = RequireString(property, "key");
+    if (key != "session_id") throw Unsupported("The connection property '" + key + "' in a load job");
+    RequireString(property, "value");
+  }
   if (submission.upload == nullptr && options.uris.empty()) {
     throw Invalid("Load configuration must specify at least one source URI");
   }
@@ -18,16 +28,17 @@ Plan PlanLoad(const Submission& submission) {
       (!options.uris.empty() || options.hive || options.format == formats::SourceFormat::kDatastoreBackup)) {
     throw Invalid("An upload cannot have sourceUris or hivePartitioningOptions, or be a DATASTORE_BACKUP");
   }
-  statements::CheckLoad(submission.services.catalog.snapshot(), destination, options);
+  warehouse::CheckLoad(submission.services.catalog.snapshot(), destination, options);
 
   return {LocationOf(submission, destination.name.parent()),
           [&services = submission.services, destination, options, upload = submission.upload](
               const Context& context, statements::JobLog&, Report& report) {
-            statements::Scope scope(services, context);
-            scope.UseDataset(destination.name.parent());
-            const statements::Loaded loaded = statements::Load(scope, destination, options, upload);
-            report.statistics = report.statistics.With("load", loaded.Statistics());
-            report.warnings = loaded.read.skipped;
+            warehouse::Operation operation(services, context);
+            operation.UseDataset(destination.name.parent());
+            warehouse::Loaded loaded = warehouse::Load(operation, destination, options, upload);
+            operation.Execute();
+            report.statistics.load = loaded.statistics;
+            report.warnings = std::move(loaded.skipped);
           }};
 }
 

@@ -1,16 +1,26 @@
 #include <fmt/format.h>
 
+#include <string>
+#include <string_view>
 #include <utility>
 
+#include "base/context.h"
+#include "base/error.h"
+#include "base/json.h"
+#include "base/json_bag.h"
 #include "base/json_fields.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "catalog/catalog.h"
 #include "jobs/job_types.h"
 #include "jobs/query_parameters.h"
 #include "jobs/query_report.h"
-#include "statements/legacy.h"
-#include "statements/run.h"
+#include "model/names.h"
+#include "statements/job_log.h"
+#include "statements/query/select.h"
+#include "statements/request.h"
+#include "statements/script/run.h"
+#include "types/civil.h"
+#include "warehouse/write/destination.h"
 
 namespace nq::jobs {
 namespace {
@@ -22,14 +32,14 @@ void RefuseUnsupported(const Json& options) {
   if (!ArrayOrEmpty(options, "userDefinedFunctionResources").empty())
     throw Unsupported("userDefinedFunctionResources");
   if (!ObjectOrEmpty(options, "systemVariables").empty()) throw Unsupported("systemVariables");
+  RefuseMembers(options, "A query", {"secureContext"});
 }
 
-const Json& CheckedScriptOptions(const Json& options) {
-  const Json& script = ObjectOrEmpty(options, "scriptOptions");
+bool KeepsFirstSelect(const Json& script) {
   const std::string kept = FindString(script, "keyResultStatement").value_or("LAST");
   if (kept != "LAST" && kept != "FIRST_SELECT" && kept != "KEY_RESULT_STATEMENT_KIND_UNSPECIFIED")
     throw Invalid(fmt::format("Invalid value for keyResultStatement: {} is not a valid value", kept));
-  return script;
+  return kept == "FIRST_SELECT";
 }
 
 void FillDefaults(Json& options) {
@@ -71,14 +81,15 @@ bool IsLegacy(const std::string& text, bool use_legacy_sql) {
 
 statements::Request RequestFrom(const Submission& submission) {
   const Json& options = submission.options;
-  statements::Request request{
-      .text = RequireString(options, "query"),
-      .maximum_bytes_billed = FindInt(options, "maximumBytesBilled"),
-      .table_definitions = catalog::Properties(ObjectOrEmpty(options, "tableDefinitions")),
-      .script_options = catalog::Properties(CheckedScriptOptions(options)),
-      .job_id = submission.job_id,
-      .dry_run = FindBool(submission.configuration, "dryRun").value_or(false),
-      .create_session = FindBool(options, "createSession").value_or(false)};
+  const Json& script = ObjectOrEmpty(options, "scriptOptions");
+  statements::Request request{.text = RequireString(options, "query"),
+                              .maximum_bytes_billed = FindInt(options, "maximumBytesBilled"),
+                              .table_definitions = JsonBag(ObjectOrEmpty(options, "tableDefinitions")),
+                              .statement_byte_budget = FindInt(script, "statementByteBudget"),
+                              .keeps_first_select = KeepsFirstSelect(script),
+                              .job_id = submission.job_id,
+                              .dry_run = FindBool(submission.configuration, "dryRun").value_or(false),
+                              .create_session = FindBool(options, "createSession").value_or(false)};
   if (Utf8Length(request.text) > limits::kQueryCharacters) {
     throw Invalid(
         fmt::format("The query is too large. The maximum standard SQL query length is {}K characters, "
@@ -86,10 +97,10 @@ statements::Request RequestFrom(const Submission& submission) {
                     limits::kQueryCharacters / 1024));
   }
   if (const Json* dataset = FindObject(options, "defaultDataset"); dataset != nullptr && !dataset->empty()) {
-    request.default_dataset = catalog::DatasetNameFrom(*dataset, submission.context.project);
+    request.default_dataset = DatasetNameFrom(*dataset, submission.context.project);
   }
   if (FindObject(options, "destinationTable") != nullptr)
-    request.destination = DestinationFrom(submission, statements::WriteDisposition::kEmpty);
+    request.destination = DestinationFrom(submission, warehouse::WriteDisposition::kEmpty);
   return request;
 }
 

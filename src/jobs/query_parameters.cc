@@ -2,13 +2,18 @@
 
 #include <fmt/format.h>
 
+#include <string>
 #include <unordered_set>
 #include <utility>
+#include <vector>
 
+#include "base/error.h"
 #include "base/json_fields.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "types/text_form.h"
+#include "types/type.h"
+#include "types/value.h"
 
 namespace nq::jobs {
 namespace {
@@ -17,6 +22,8 @@ Type TypeFrom(const Json& json) {
   const std::string name = RequireString(json, "type");
   const auto kind = KindFromName(name);
   if (!kind) throw Invalid(fmt::format("Invalid value for type: {} is not a valid value", name));
+  if (FindInt(json, "timestampPrecision").value_or(6) != 6)
+    throw Unsupported("A timestampPrecision other than 6");
   if (kind == TypeKind::kArray) {
     Type element = TypeFrom(RequireObject(json, "arrayType"));
     if (element.is(TypeKind::kArray)) throw Invalid("A query parameter cannot be an array of arrays");

@@ -2,39 +2,29 @@
 
 #include <utility>
 
+#include "base/json_bag.h"
 #include "base/json_fields.h"
-#include "statements/billing.h"
+#include "model/job_statistics.h"
+#include "statements/request.h"
 
 namespace nq::jobs {
 
 Report ReportOf(const statements::Outcome& outcome, bool dry_run) {
-  Json query;
-  query["totalBytesProcessed"] = std::to_string(outcome.bytes_processed);
-  query["totalBytesBilled"] = std::to_string(dry_run ? 0 : statements::BytesBilled(outcome.bytes_processed));
-  query["cacheHit"] = false;
-  for (const catalog::TableName& table : outcome.referenced_tables)
-    query["referencedTables"].push_back(ToJson(table));
-  if (outcome.schema && !outcome.result) query["schema"] = SchemaToJson(*outcome.schema);
-  query["statementType"] = outcome.statement_type;
-  if (dry_run) query["totalBytesProcessedAccuracy"] = "PRECISE";
-  query["transferredBytes"] = "0";
-  query.update(outcome.statistics.json());
-
-  Json statistics;
-  statistics["totalBytesProcessed"] = std::to_string(outcome.bytes_processed);
-  statistics["query"] = std::move(query);
-  if (!outcome.session.empty()) statistics["sessionInfo"]["sessionId"] = outcome.session;
-  if (!outcome.transaction.empty()) statistics["transactionInfo"]["transactionId"] = outcome.transaction;
-
-  Json options = Json::object();
+  Report report{.statistics = {.query = outcome.statistics,
+                               .session = outcome.session,
+                               .transaction = outcome.transaction},
+                .labels = outcome.labels,
+                .warnings = outcome.warnings,
+                .location = outcome.location,
+                .result = outcome.result};
+  QueryStatistics& query = *report.statistics.query;
+  query.is_estimate = dry_run;
+  if (dry_run) query.bytes_billed = 0;
+  if (outcome.result) query.schema.reset();  // which the table has
   if (outcome.result || outcome.target)
-    options["destinationTable"] = ToJson(outcome.result ? outcome.result->name : *outcome.target);
-  return {.statistics = catalog::Properties(std::move(statistics)),
-          .options = catalog::Properties(std::move(options)),
-          .labels = outcome.labels,
-          .warnings = outcome.warnings,
-          .location = outcome.location,
-          .result = outcome.result};
+    report.options =
+        JsonBag().With("destinationTable", ToJson(outcome.result ? outcome.result->name : *outcome.target));
+  return report;
 }
 
 }  // namespace nq::jobs

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "jobs/job_types.h"
+#include "statements/request.h"
 
 namespace nq::jobs {
 

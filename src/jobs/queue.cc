@@ -3,21 +3,30 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <chrono>
+#include <optional>
+#include <string_view>
 #include <utility>
 
+#include "base/error.h"
+#include "base/json_bag.h"
 #include "base/json_fields.h"
 #include "base/limits.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "base/thread_pool.h"
-#include "catalog/properties.h"
+#include "catalog/contents.h"
 #include "catalog/receipt.h"
 #include "catalog/upkeep.h"
 #include "jobs/activity.h"
 #include "jobs/history.h"
+#include "jobs/job_types.h"
 #include "jobs/query_report.h"
 #include "jobs/watchdog.h"
+#include "model/names.h"
+#include "model/notes.h"
 #include "platform/chance.h"
+#include "platform/clock.h"
 #include "statements/job_log.h"
 #include "statements/session.h"
 
@@ -81,17 +90,18 @@ void EndInterrupted(History& history, const catalog::Snapshot& snapshot) {
 // One job while it runs.
 class Execution final : public statements::JobLog {
  public:
-  Execution(History& history, Watchdog& watchdog, JobPtr job)
-      : history_(history), watchdog_(watchdog), job_(std::move(job)) {}
+  Execution(warehouse::Services& services, History& history, Watchdog& watchdog, JobPtr job)
+      : services_(services), history_(history), watchdog_(watchdog), job_(std::move(job)) {}
 
   void Run(const Context& context, Plan plan) {
     const Job::Identity& identity = job_->identity();
     Report report;
     std::optional<Error> error;
-    const Activity activity(*job_);
+    const Activity activity(services_.state, *job_);
     job_->Start(NowMillis());
     try {
-      if (history_.durable()) receipt_.emplace(context, ReceiptText(identity));
+      if (history_.durable())
+        receipt_.emplace(services_.catalog.receipt_slots(), context, ReceiptText(identity));
       context.cancel->Check();
       plan.work(context, *this, report);
     } catch (...) {
@@ -121,7 +131,7 @@ class Execution final : public statements::JobLog {
     identity.configuration = child_configuration_->With(
         "query", Json{{"query", child.text}, {"priority", "INTERACTIVE"}, {"useLegacySql", false}});
     Report report = ReportOf(child.outcome, false);
-    report.statistics = report.statistics.With("scriptStatistics", child.script_statistics.json());
+    report.statistics.script = child.place;
     const auto job = std::make_shared<Job>(
         std::move(identity),
         Job::Progress{.started_ms = child.start_ms, .location = job_->progress().location});
@@ -131,8 +141,8 @@ class Execution final : public statements::JobLog {
     return job->identity().id;
   }
 
-  std::vector<catalog::Properties> ListJobs(const std::string& project) const override {
-    std::vector<catalog::Properties> resources;
+  std::vector<JsonBag> ListJobs(const std::string& project) const override {
+    std::vector<JsonBag> resources;
     for (const JobPtr& job : history_.List(project)) resources.emplace_back(job->Resource());
     return resources;
   }
@@ -149,26 +159,27 @@ class Execution final : public statements::JobLog {
     return child_prefix_ + std::to_string(job_->progress().children);
   }
 
+  warehouse::Services& services_;
   History& history_;
   Watchdog& watchdog_;
   const JobPtr job_;
   std::optional<catalog::Receipt> receipt_;
   std::string child_prefix_;
-  std::optional<catalog::Properties> child_configuration_;  // the script's, without its text
+  std::optional<JsonBag> child_configuration_;  // the script's, without its text
 };
 
 }  // namespace
 
 struct JobQueue::State {
-  State(statements::Services& services, const std::string& folder) : services(services), history(folder) {}
+  State(warehouse::Services& services, const std::string& folder) : services(services), history(folder) {}
 
-  statements::Services& services;
+  warehouse::Services& services;
   History history;
   Watchdog watchdog;
   ThreadPool workers{limits::kRunningJobs};
 };
 
-JobQueue::JobQueue(statements::Services& services, const std::string& data_folder)
+JobQueue::JobQueue(warehouse::Services& services, const std::string& data_folder)
     : state_(std::make_unique<State>(services, data_folder)) {
   EndInterrupted(state_->history, services.catalog.snapshot());
 }
@@ -182,23 +193,23 @@ JobPtr JobQueue::Insert(Context context, const Json& resource, std::shared_ptr<c
   const bool dry_run = FindBool(given, "dryRun").value_or(false);
   if (dry_run && type.plan != PlanQuery) throw Unsupported(fmt::format("A dry run of a {} job", type.name));
   if (upload && type.plan != PlanLoad) throw Invalid("Only a load job can have uploaded data.");
-  catalog::CheckLabels(given);
+  ValidateLabels(LabelsOf(given));
   const auto timeout = TimeoutFrom(given, "jobTimeoutMs").value_or(limits::kJobDuration);
   const std::string id = dry_run ? "" : JobIdFrom(reference);
-  context.location = catalog::CanonicalLocation(FindString(reference, "location").value_or(""));
+  context.location = CanonicalLocation(FindString(reference, "location").value_or(""));
 
   Json configuration = given;
   Plan plan = type.plan({state_->services, context, configuration[type.name], given, id, std::move(upload)});
   const std::string& location = context.location.empty() ? plan.location : context.location;
   JobPtr job =
       std::make_shared<Job>(Job::Identity{context.project, id, "", type.name, context.caller.member,
-                                          catalog::Properties(std::move(configuration)), NowMillis()},
+                                          JsonBag(std::move(configuration)), NowMillis()},
                             Job::Progress{.location = location.empty() ? "US" : location}, context.cancel);
 
   if (!dry_run) state_->history.Add(job);
   state_->watchdog.Watch(job, timeout);
   auto run = [state = state_.get(), job, context = std::move(context), plan = std::move(plan)]() mutable {
-    Execution(state->history, state->watchdog, job).Run(context, std::move(plan));
+    Execution(state->services, state->history, state->watchdog, job).Run(context, std::move(plan));
   };
   if (!dry_run) {
     state_->workers.Run(std::move(run));
@@ -243,7 +254,7 @@ void JobQueue::Reset() {
   for (const JobPtr& job : unfinished)
     job->cancel().Cancel("Job execution was cancelled: the server was reset");
   for (const JobPtr& job : unfinished) job->Wait(limits::kJobDuration);
-  state_->services.sessions->ForgetAll();
+  statements::Sessions::Of(state_->services).ForgetAll();
   catalog::Clear(state_->services.catalog);
   state_->history.RemoveFinished();
 }

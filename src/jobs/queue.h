@@ -4,7 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "base/context.h"
+#include "base/json.h"
+#include "base/temp_file.h"
 #include "jobs/job.h"
+#include "warehouse/services.h"
 
 namespace nq::jobs {
 
@@ -13,7 +17,7 @@ namespace nq::jobs {
 class JobQueue {
  public:
   // With a data folder the history is kept there, and the jobs that a crash interrupted are ended.
-  JobQueue(statements::Services& services, const std::string& data_folder);
+  JobQueue(warehouse::Services& services, const std::string& data_folder);
   ~JobQueue();
 
   // Starts the job that the API's Job resource describes. Throws if the request is refused. A dry run is

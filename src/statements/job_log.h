@@ -3,9 +3,11 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <vector>
 
+#include "base/error.h"
+#include "model/job_statistics.h"
 #include "statements/request.h"
+#include "warehouse/information_schema/job_list.h"
 
 namespace nq::statements {
 
@@ -13,21 +15,18 @@ namespace nq::statements {
 struct ChildJob {
   std::string text;
   int64_t start_ms = 0;
-  catalog::Properties script_statistics;  // evaluationKind and stackFrames
+  ScriptStatistics place;
   Outcome outcome;
   std::optional<Error> error;
 };
 
 // What statements need of the job that runs them, and of the others.
-class JobLog {
+class JobLog : public warehouse::JobList {
  public:
-  virtual ~JobLog() = default;
   // A script calls this before each of its statements. Returns the id that the next child will have.
   virtual std::string StartStatement() = 0;
   // Records a finished child of the running job, and returns its id.
   virtual std::string AddChild(const ChildJob& child) = 0;
-  // The API's Job resources, newest first.
-  virtual std::vector<catalog::Properties> ListJobs(const std::string& project) const = 0;
   // Throws notFound.
   virtual void CancelJob(const std::string& project, const std::string& id) = 0;
 };

@@ -5,24 +5,28 @@
 #include <string>
 #include <vector>
 
-#include "catalog/resources.h"
+#include "base/error.h"
+#include "base/json_bag.h"
+#include "model/job_statistics.h"
+#include "model/json_codec.h"
+#include "model/names.h"
 #include "sql/analyzer/names.h"
-#include "statements/destination.h"
+#include "storage/table.h"
+#include "warehouse/write/destination.h"
 
 namespace nq::statements {
-
-class JobLog;
 
 // A query job's SQL and options.
 struct Request {
   std::string text;
   sql::Parameters parameters;
-  std::optional<catalog::DatasetName> default_dataset;
-  std::optional<Destination> destination;
+  std::optional<DatasetName> default_dataset;
+  std::optional<warehouse::Destination> destination;
   std::optional<int64_t> maximum_bytes_billed;
-  catalog::Properties table_definitions;  // name -> ExternalDataConfiguration
-  catalog::Properties script_options;     // the API's ScriptOptions
-  std::string query_label;                // @@query_label, at first
+  JsonBag table_definitions;  // name -> ExternalDataConfiguration
+  std::optional<int64_t> statement_byte_budget;
+  bool keeps_first_select = false;  // as a script's result, in place of the last
+  std::string query_label;          // @@query_label, at first
   std::string job_id;
   bool legacy = false;
   bool dry_run = false;
@@ -31,19 +35,14 @@ struct Request {
 
 // What a statement did or, in a dry run, would do.
 struct Outcome {
-  std::string statement_type;    // "SELECT", "EXPORT_DATA"
-  std::optional<Schema> schema;  // of the result, or of the table that DDL or DML works on
-  // The table that holds the result's rows: the request's destination, or an anonymous one.
-  catalog::TablePtr result;
-  std::optional<catalog::TableName> target;  // of DDL or DML, which the job names as its destination
-  std::vector<catalog::TableName> referenced_tables;
-  int64_t bytes_processed = 0;
-  std::string location;            // of the datasets that it used; empty if there were none
-  std::string session;             // the one that it ran in
-  std::string transaction;         // the same
-  catalog::Properties labels;      // that @@query_label adds to the job
-  catalog::Properties statistics;  // further members of the job's statistics.query
-  std::vector<Error> warnings;     // listed in status.errors, though the job succeeds
+  QueryStatistics statistics;
+  TablePtr result;  // holds the result's rows: the request's destination, or an anonymous table
+  std::optional<TableName> target;  // which the job names as its destination if there is no result
+  std::string location;             // of the datasets that it used; empty if there were none
+  std::string session;              // the one that it ran in
+  std::string transaction;          // the same
+  Labels labels;                    // that @@query_label adds to the job
+  std::vector<Error> warnings;      // listed in status.errors, though the job succeeds
 };
 
 }  // namespace nq::statements

@@ -1,16 +1,21 @@
 #include "statements/session.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <chrono>
 #include <utility>
 #include <vector>
 
+#include "base/error.h"
 #include "base/limits.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "statements/services.h"
-
-#include <fmt/format.h>
+#include "model/dataset.h"
+#include "model/names.h"
 #include "platform/chance.h"
+#include "platform/clock.h"
+#include "warehouse/services.h"
 
 namespace nq::statements {
 namespace {
@@ -19,16 +24,12 @@ constexpr int64_t kIdleMicros = std::chrono::microseconds(limits::kSessionIdleTi
 
 }  // namespace
 
-std::shared_ptr<Sessions> NewSessions() { return std::make_shared<Sessions>(); }
-
-const catalog::DatasetName& TemporaryDataset(Services& services, const Context& context, Session& session) {
+const DatasetName& TemporaryDataset(warehouse::Services& services, const Context& context, Session& session) {
   if (!session.temporary_tables) {
-    const catalog::DatasetName name{
-        context.project, std::string(catalog::kTemporaryPrefix) + RandomHex(catalog::kTemporaryDigits)};
+    const DatasetName name{context.project, std::string(kTemporaryPrefix) + RandomHex(kTemporaryDigits)};
     // Nobody else knows the name, and this is not the commit that completes the job.
     catalog::Transaction transaction(services.catalog, {}, {});
-    const catalog::DatasetPtr dataset =
-        transaction.PutDataset({.name = name, .owner = context.caller.member});
+    const DatasetPtr dataset = transaction.PutDataset({.name = name, .owner = context.caller.member});
     transaction.Commit();
     if (session.transaction) session.transaction->Admit(dataset);
     session.temporary_tables = name;
@@ -46,10 +47,10 @@ void CopyForDryRun(const Session& from, Session& to) {
   to.jobs = from.jobs;
 }
 
-void EndSession(Services& services, Session& session) {
+void EndSession(warehouse::Services& services, Session& session) {
   session.transaction.reset();
   if (!session.temporary_tables) return;
-  const catalog::DatasetName name = *std::exchange(session.temporary_tables, std::nullopt);
+  const DatasetName name = *std::exchange(session.temporary_tables, std::nullopt);
   try {
     // Under a context of its own, as the job's may have been cancelled.
     catalog::Transaction transaction(services.catalog, {}, {name});
@@ -60,11 +61,11 @@ void EndSession(Services& services, Session& session) {
   }
 }
 
-std::shared_ptr<Session> Sessions::Create(Services& services, const Context& context) {
+std::shared_ptr<Session> Sessions::Create(warehouse::Services& services, const Context& context) {
   auto session = std::make_shared<Session>();
   session->id = RandomHex(48);
   session->owner = context.caller.member;
-  const catalog::DatasetName dataset = TemporaryDataset(services, context, *session);
+  const DatasetName dataset = TemporaryDataset(services, context, *session);
   std::vector<std::shared_ptr<Session>> ended;
   {
     const std::lock_guard lock(mutex_);
@@ -90,7 +91,7 @@ std::shared_ptr<Session> Sessions::Create(Services& services, const Context& con
 }
 
 std::shared_ptr<Session> Sessions::Get(const std::string& id) { return Use(id).session; }
-catalog::DatasetName Sessions::DatasetOf(const std::string& id) { return Use(id).dataset; }
+DatasetName Sessions::DatasetOf(const std::string& id) { return Use(id).dataset; }
 
 Sessions::Entry Sessions::Use(const std::string& id) {
   const std::lock_guard lock(mutex_);

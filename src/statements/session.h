@@ -10,12 +10,15 @@
 
 #include "base/context.h"
 #include "catalog/catalog.h"
+#include "model/names.h"
+#include "model/routine.h"
+#include "types/schema.h"
 #include "types/value.h"
+#include "warehouse/services.h"
 
 namespace nq::statements {
 
 class JobLog;
-struct Services;
 
 // Keys are in lower case.
 using Variables = std::map<std::string, Value>;
@@ -32,9 +35,9 @@ struct Session {
   std::string owner;  // the caller who opened it
   std::string location;
   DeclaredVariables variables;
-  Variables system_variables;                            // those that have been set
-  std::map<std::string, catalog::Properties> functions;  // temporary ones, by name in lower case
-  std::optional<catalog::DatasetName> temporary_tables;  // made for the first of them
+  Variables system_variables;                   // those that have been set
+  std::map<std::string, Routine> functions;     // temporary ones, by name in lower case
+  std::optional<DatasetName> temporary_tables;  // made for the first of them
   std::unique_ptr<catalog::Staging> transaction;
   JobLog* jobs = nullptr;
   bool aborted = false;
@@ -42,27 +45,29 @@ struct Session {
 };
 
 // The hidden dataset of the session's temporary tables, which this creates if need be.
-const catalog::DatasetName& TemporaryDataset(Services& services, const Context& context, Session& session);
+const DatasetName& TemporaryDataset(warehouse::Services& services, const Context& context, Session& session);
 // What a dry run may change without harm. It has no open transaction.
 void CopyForDryRun(const Session& from, Session& to);
 // Rolls back an open transaction and drops the temporary tables.
-void EndSession(Services& services, Session& session);
+void EndSession(warehouse::Services& services, Session& session);
 
 // The sessions that clients have opened. Thread-safe.
 class Sessions {
  public:
+  static Sessions& Of(warehouse::Services& services) { return services.state.Of<Sessions>(); }
+
   // Ends those that have been idle too long and, past limits::kSessions, the least recently used.
-  std::shared_ptr<Session> Create(Services& services, const Context& context);
+  std::shared_ptr<Session> Create(warehouse::Services& services, const Context& context);
   // These two throw Invalid if there is none.
   std::shared_ptr<Session> Get(const std::string& id);
-  catalog::DatasetName DatasetOf(const std::string& id);  // of its temporary tables
+  DatasetName DatasetOf(const std::string& id);  // of its temporary tables
   void Forget(const std::string& id);
   void ForgetAll();
 
  private:
   struct Entry {
     std::shared_ptr<Session> session;
-    catalog::DatasetName dataset;
+    DatasetName dataset;
     int64_t used_micros = 0;
   };
   Entry Use(const std::string& id);

@@ -60,6 +60,9 @@ std::optional<int> SmallInt(const Json& json, std::string_view key) {
 
 Field FieldFromJson(const Json& json) {
   Field field{.name = RequireString(json, "name"), .kind = KindFromJson(json), .mode = ModeFromJson(json)};
+  RefuseMembers(json, "A column",
+                {"categories", "dataGovernanceTagsInfo", "dataPolicies", "dataPolicyList",
+                 "foreignTypeDefinition", "generatedColumn"});
   field.fields = SchemaFromJson(json);
   if (field.kind != TypeKind::kStruct && !field.fields.empty()) {
     throw Invalid(fmt::format("Field {} has nested fields but is not of type RECORD", field.name));
@@ -90,6 +93,7 @@ Json SchemaToJson(const Schema& schema) {
 }
 
 Schema SchemaFromJson(const Json& json) {
+  RefuseMembers(json, "A schema", {"foreignTypeInfo"});
   Schema schema;
   for (const Json& field : ArrayOrEmpty(json, "fields")) schema.push_back(FieldFromJson(field));
   return schema;

@@ -46,12 +46,12 @@ def test_an_oldest_version_that_was_pushed_out_has_expired(server, dataset, rest
     assert "expired" in restore()
 
 
-def test_an_oldest_version_that_a_restart_dropped_has_expired(run):
+def test_the_oldest_version_outlives_a_rewrite_and_a_restart(run):
     def query(sql):
         return run("query", "--data-dir=data", "--dataset=d", sql)
 
     query("CREATE TABLE t AS SELECT 1 AS n; DELETE t WHERE TRUE; ALTER TABLE t ADD COLUMN s STRING")
-    assert "expired" in query("SELECT * FROM `d.t@0`").stderr
+    assert "was 1" in query("SELECT FORMAT('was %d', n) FROM `d.t@0`").stdout
 
 
 def test_a_long_script_pushes_out_only_statements(start_server, tmp_path):

@@ -27,7 +27,7 @@ Json Settings(const Request& request, const Json& current, const Json& body) {
   if (FindBool(ObjectOrEmpty(body, "versioning"), "enabled").value_or(false))
     throw Unsupported("Object versioning");
   if (FindObject(body, "retentionPolicy") != nullptr) throw Unsupported("A bucket's retentionPolicy");
-  return ApplyProperties(request, catalog::Properties(current), body, kSettable).json();
+  return ApplyMembers(request, current, body, kSettable);
 }
 
 Json ResourceOf(const Request& request, const Backend& backend, const connectors::BucketInfo& bucket) {

@@ -2,10 +2,11 @@
 
 #include <absl/time/time.h>
 
+#include "base/json_bag.h"
 #include "base/json_fields.h"
 #include "catalog/catalog.h"
 #include "connectors/local/local_store.h"
-#include "statements/services.h"
+#include "warehouse/notes.h"
 
 namespace nq::api::gcs {
 
@@ -20,18 +21,12 @@ connectors::BucketInfo GetBucket(const Backend& backend, const std::string& buck
 }
 
 Json ReadNotes(const Backend& backend, const std::string& key) {
-  return backend.services.catalog.snapshot().FindDocument(key).value_or(catalog::Properties()).json();
+  return backend.services.catalog.snapshot().FindDocument(key).value_or(JsonBag()).json();
 }
 
 void WriteNotes(const Request& request, Backend& backend, const std::string& key, const Json& notes) {
-  const Context context = request.NewContext();
-  catalog::Transaction transaction(backend.services.catalog, context, {catalog::Lock::OnDocument(key)});
-  if (!notes.is_null()) {
-    transaction.PutDocument(key, catalog::Properties(notes));
-  } else if (transaction.snapshot().FindDocument(key)) {
-    transaction.DropDocument(key);
-  }
-  transaction.Commit();
+  warehouse::StoreNote(backend.services, request.NewContext(), key,
+                       notes.is_null() ? std::nullopt : std::optional(JsonBag(notes)));
 }
 
 void CheckCondition(const Request& request, const std::string& parameter, int64_t value) {

@@ -5,7 +5,6 @@
 #include <string>
 
 #include "api/router.h"
-#include "catalog/resources.h"
 #include "connectors/local/buckets.h"
 
 // What the handlers of Cloud Storage's JSON API share. The bytes are files under the GCS root; what clients

@@ -10,6 +10,7 @@
 
 #include "api/rest/common.h"
 #include "api/server.h"
+#include "base/json_bag.h"
 #include "base/json_fields.h"
 #include "base/limits.h"
 #include "base/text.h"
@@ -21,8 +22,12 @@ const std::vector<std::string> kSettable = {"contentType",     "contentEncoding"
                                             "contentLanguage", "cacheControl",    "customTime",
                                             "storageClass",    "metadata"};
 
-// Makes a check of preconditions and the change that follows it one step.
-std::mutex change_mutex;
+// What a server's calls on objects share.
+struct ObjectState {
+  std::mutex changes;  // makes a check of preconditions and the change that follows it one step
+  std::mutex checksums_mutex;
+  std::map<std::string, Json> checksums;  // by a file's time, size and path
+};
 
 std::string NotesKey(const ObjectName& name) {
   return fmt::format("storage/objects/{}/{}", name.bucket, name.name);
@@ -49,17 +54,16 @@ Json Checksums(const std::vector<std::shared_ptr<stores::ObjectReader>>& parts,
 }
 
 // For files that were written past this API. Thread-safe.
-Json MeasuredChecksums(const Object& object, const stores::ObjectInfo& file) {
+Json MeasuredChecksums(ObjectState& state, const Object& object, const stores::ObjectInfo& file) {
   constexpr size_t kRemembered = 10'000;
-  static std::mutex mutex;
-  static std::map<std::string, Json> known;
+  std::map<std::string, Json>& known = state.checksums;
   const std::string key = fmt::format("{} {} {}", file.modified_micros, file.size, file.path);
   {
-    const std::lock_guard lock(mutex);
+    const std::lock_guard lock(state.checksums_mutex);
     if (const auto found = known.find(key); found != known.end()) return found->second;
   }
   Json checksums = Checksums({object.Open()}, [](std::string_view) {});
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(state.checksums_mutex);
   if (known.size() == kRemembered) known.clear();
   return known[key] = std::move(checksums);
 }
@@ -74,7 +78,7 @@ Json ApplySettings(const Request& request, const Json& current, const Json& body
       throw Invalid(fmt::format("{} cannot hold a line break", key));
     }
   }
-  return ApplyProperties(request, catalog::Properties(current), body, kSettable).json();
+  return ApplyMembers(request, current, body, kSettable);
 }
 
 }  // namespace
@@ -83,7 +87,7 @@ Object::Object(const Backend& backend, ObjectName name, stores::ObjectInfo file)
     : backend_(&backend), name_(std::move(name)), file_(std::move(file)) {
   Json notes = ReadNotes(backend, NotesKey(name_));
   if (FindInt(notes, "generation") == generation() && FindInt(notes, "size") == file_.size) {
-    notes_ = catalog::Properties(std::move(notes));
+    notes_ = JsonBag(std::move(notes));
   }
 }
 
@@ -123,7 +127,7 @@ Object Object::Write(const Request& request, Backend& backend, const ObjectName&
     }
   }
 
-  const std::lock_guard lock(change_mutex);
+  const std::lock_guard lock(backend.services.state.Of<ObjectState>().changes);
   if (const std::optional<Object> old = Find(backend, name)) {
     old->CheckPreconditions(request);
   } else {
@@ -131,16 +135,16 @@ Object Object::Write(const Request& request, Backend& backend, const ObjectName&
   }
   writer->Commit();
   Object object = Get({}, backend, name);
-  object.notes_ = catalog::Properties({{"generation", object.generation()},
-                                       {"size", object.file_.size},
-                                       {"checksums", checksums},
-                                       {"settings", settings}});
+  object.notes_ = JsonBag({{"generation", object.generation()},
+                           {"size", object.file_.size},
+                           {"checksums", checksums},
+                           {"settings", settings}});
   WriteNotes(request, backend, NotesKey(name), object.notes_.json());
   return object;
 }
 
 Object Object::Update(const Request& request, Backend& backend, const ObjectName& name, const Json& changes) {
-  const std::lock_guard lock(change_mutex);
+  const std::lock_guard lock(backend.services.state.Of<ObjectState>().changes);
   Object object = Get(request, backend, name);
   object.CheckPreconditions(request);
   object.notes_ = object.notes_.With("generation", object.generation())
@@ -152,7 +156,7 @@ Object Object::Update(const Request& request, Backend& backend, const ObjectName
 }
 
 void Object::Delete(const Request& request, Backend& backend, const ObjectName& name) {
-  const std::lock_guard lock(change_mutex);
+  const std::lock_guard lock(backend.services.state.Of<ObjectState>().changes);
   Get(request, backend, name).CheckPreconditions(request);
   BucketsOf(backend).Delete(name.bucket, name.name);
   WriteNotes(request, backend, NotesKey(name), nullptr);
@@ -190,7 +194,9 @@ Json Object::Resource(const Request& request) const {
                    {"timeCreated", Rfc3339(file_.modified_micros)},
                    {"updated", Rfc3339(file_.modified_micros)}};
   const Json* checksums = FindObject(notes_.json(), "checksums");
-  resource.update(checksums != nullptr ? *checksums : MeasuredChecksums(*this, file_));
+  resource.update(checksums != nullptr
+                      ? *checksums
+                      : MeasuredChecksums(backend_->services.state.Of<ObjectState>(), *this, file_));
   resource.update(Settings());
   return resource;
 }

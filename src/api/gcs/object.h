@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "api/gcs/common.h"
+#include "base/json_bag.h"
 
 namespace nq::api::gcs {
 
@@ -47,7 +48,7 @@ class Object {
   const Backend* backend_;
   ObjectName name_;
   stores::ObjectInfo file_;
-  catalog::Properties notes_;
+  JsonBag notes_;
 };
 
 }  // namespace nq::api::gcs

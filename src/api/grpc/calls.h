@@ -8,8 +8,8 @@
 
 #include "base/context.h"
 #include "jobs/queue.h"
-#include "statements/services.h"
-#include "statements/storage_api/storage_error.h"
+#include "warehouse/services.h"
+#include "warehouse/streams/storage_error.h"
 
 // What the two services share.
 namespace nq::api {
@@ -23,7 +23,7 @@ struct Calls {
   grpc::Status Run(grpc::ServerContext& call,
                    const std::function<void(const Context& context)>& handler) const;
 
-  statements::Services& services;
+  warehouse::Services& services;
   jobs::JobQueue& jobs;
   std::string token;
   std::shared_ptr<CancelToken> stopping = std::make_shared<CancelToken>();
@@ -31,7 +31,7 @@ struct Calls {
 
 // Of the exception being handled.
 google::rpc::Status CurrentStatus();
-v1::StorageError ToProto(const statements::StorageError& error);
+v1::StorageError ToProto(const warehouse::StorageError& error);
 // Short, and valid UTF-8, whatever of a request it quotes.
 std::string MessageText(const std::string& message);
 google::protobuf::Timestamp ToTimestamp(int64_t micros);

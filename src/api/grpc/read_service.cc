@@ -9,16 +9,18 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "catalog/snapshot.h"
-#include "statements/storage_api/read_sessions.h"
-#include "statements/storage_api/write_streams.h"
+#include "jobs/job.h"
 #include "types/text_form.h"
+#include "warehouse/streams/read_sessions.h"
+#include "warehouse/streams/storage_error.h"
+#include "warehouse/streams/write_streams.h"
 
 namespace nq::api {
 namespace {
 
 using formats::WireFormat;
-using statements::Positions;
-using statements::ReadSession;
+using warehouse::Positions;
+using warehouse::ReadSession;
 
 WireFormat::Codec CodecOf(const v1::ArrowSerializationOptions& options) {
   if (!v1::ArrowSerializationOptions::CompressionCodec_IsValid(options.buffer_compression()))
@@ -61,11 +63,11 @@ WireFormat FormatOf(const v1::ReadSession& session) {
   return format;
 }
 
-statements::ReadRequest RequestOf(const v1::ReadSession& session) {
+warehouse::ReadRequest RequestOf(const v1::ReadSession& session) {
   using google::protobuf::util::TimeUtil;
   const auto& options = session.read_options();
-  statements::ReadRequest request{
-      .table = statements::ParseTablePath(session.table()),
+  warehouse::ReadRequest request{
+      .table = warehouse::ParseTablePath(session.table()),
       .select = [paths = Join({options.selected_fields().begin(), options.selected_fields().end()}, ",")](
                     const Schema& table) { return SelectedSchema(table, Selection::Parse(table, paths)); },
       .row_restriction = options.row_restriction(),
@@ -210,8 +212,8 @@ class ReadService final : public v1::BigQueryRead::Service {
   Stream OfJob(Context context, const v1::ReadRowsRequest& request) const {
     const std::vector<std::string> parts = Split(request.read_stream(), '/');
     if (parts.size() != 8 || parts[0] != "projects" || parts[2] != "locations" || parts[4] != "jobs") {
-      throw statements::StorageError(statements::StorageError::Kind::kInvalidName, "Invalid stream name.",
-                                     request.read_stream());
+      throw warehouse::StorageError(warehouse::StorageError::Kind::kInvalidName, "Invalid stream name.",
+                                    request.read_stream());
     }
     context.project = parts[1];
     const jobs::Job::Progress job = calls_.jobs.Get(parts[1], parts[5], parts[3])->progress();
@@ -222,9 +224,9 @@ class ReadService final : public v1::BigQueryRead::Service {
       throw Invalid("This API does not support explicitly-specified destination tables");
     const auto session = std::make_shared<const ReadSession>(
         calls_.services, context,
-        statements::ReadRequest{.table = *job.result,
-                                .select = [](const Schema& all) { return all; },
-                                .format = FormatOf(request)});
+        warehouse::ReadRequest{.table = *job.result,
+                               .select = [](const Schema& all) { return all; },
+                               .format = FormatOf(request)});
     return {"", session, {0, session->estimated_rows()}};
   }
 
@@ -238,12 +240,11 @@ class ReadService final : public v1::BigQueryRead::Service {
                     {ParseInt64(ends[0]).value_or(-1), ParseInt64(ends[1]).value_or(-1)}};
       if (stream.session->Holds(stream.positions)) return stream;
     }
-    throw statements::StorageError(statements::StorageError::Kind::kInvalidName, "Invalid stream name.",
-                                   name);
+    throw warehouse::StorageError(warehouse::StorageError::Kind::kInvalidName, "Invalid stream name.", name);
   }
 
   const Calls& calls_;
-  statements::ReadSessions sessions_;
+  warehouse::ReadSessions sessions_;
 };
 
 }  // namespace

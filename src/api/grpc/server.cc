@@ -10,11 +10,12 @@
 #include "base/json_fields.h"
 #include "base/limits.h"
 #include "base/log.h"
+#include "warehouse/streams/storage_error.h"
 
 namespace nq::api {
 namespace {
 
-using Kind = statements::StorageError::Kind;
+using Kind = warehouse::StorageError::Kind;
 
 constexpr int kOpenCalls = 1'024;  // each has a thread
 
@@ -134,7 +135,7 @@ google::rpc::Status CurrentStatus() {
   google::rpc::Status status;
   try {
     throw;
-  } catch (const statements::StorageError& error) {
+  } catch (const warehouse::StorageError& error) {
     const auto [code, detail] = CodesOf(error.kind);
     status.set_code(code);
     status.set_message(
@@ -150,7 +151,7 @@ google::rpc::Status CurrentStatus() {
   return status;
 }
 
-v1::StorageError ToProto(const statements::StorageError& error) {
+v1::StorageError ToProto(const warehouse::StorageError& error) {
   v1::StorageError proto;
   proto.set_code(CodesOf(error.kind).second);
   proto.set_entity(MessageText(error.entity));

@@ -7,16 +7,20 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "formats/storage_api/appended_rows.h"
-#include "statements/load.h"
-#include "statements/storage_api/write_streams.h"
+#include "model/names.h"
+#include "storage/table.h"
+#include "warehouse/operation.h"
+#include "warehouse/streams/storage_error.h"
+#include "warehouse/streams/write_streams.h"
+#include "warehouse/write/load.h"
 
 namespace nq::api {
 namespace {
 
-using statements::StorageError;
-using statements::StreamName;
-using statements::WriteStream;
-using statements::WriteStreams;
+using warehouse::StorageError;
+using warehouse::StreamName;
+using warehouse::WriteStream;
+using warehouse::WriteStreams;
 
 v1::TableFieldSchema::Type ToProto(TypeKind kind) {
   v1::TableFieldSchema::Type type = v1::TableFieldSchema::DOUBLE;  // the one whose name differs
@@ -80,10 +84,10 @@ class Appender {
     try {
       const int64_t offset = streams_.Append(
           context_, name_, OffsetOf(request),
-          [&](statements::Scope& scope, const catalog::Table& table) -> engine::BatchSource& {
+          [&](warehouse::Operation& operation, const Table& table) -> engine::BatchSource& {
             if (messages.empty()) throw Invalid("Rows must be specified.");
             rows = DecoderFor(table, response)
-                       .Open(messages, {TakesDefault(request), statements::DefaultsOf(scope)});
+                       .Open(messages, {TakesDefault(request), warehouse::DefaultsOf(operation)});
             return *rows;
           });
       auto& result = *response.mutable_append_result();
@@ -133,7 +137,7 @@ class Appender {
   }
 
   // Tells the writer if the table's schema has changed since its last request.
-  const formats::RowDecoder& DecoderFor(const catalog::Table& table, v1::AppendRowsResponse& response) {
+  const formats::RowDecoder& DecoderFor(const Table& table, v1::AppendRowsResponse& response) {
     v1::TableSchema schema;
     AddFields(table.schema, schema);
     std::string serialized = schema.SerializeAsString();
@@ -167,8 +171,8 @@ class Appender {
   std::string writer_schema_;
   bool is_arrow_ = false;
   v1::AppendRowsRequest::MissingValueInterpretation missing_values_ = v1::AppendRowsRequest::NULL_VALUE;
-  std::map<catalog::TableName, std::string> table_schemas_;
-  catalog::TableName decoded_table_;
+  std::map<TableName, std::string> table_schemas_;
+  TableName decoded_table_;
   std::unique_ptr<formats::RowDecoder> decoder_;
 };
 
@@ -225,7 +229,7 @@ class WriteService final : public v1::BigQueryWrite::Service {
                                        v1::BatchCommitWriteStreamsResponse* reply) override {
     return calls_.Run(*call, [&](const Context& context) {
       const auto& names = request->write_streams();
-      const auto committed = streams_.Commit(context, statements::ParseTablePath(request->parent()),
+      const auto committed = streams_.Commit(context, warehouse::ParseTablePath(request->parent()),
                                              {names.begin(), names.end()});
       for (const StorageError& error : committed.errors) *reply->add_stream_errors() = api::ToProto(error);
       if (committed.errors.empty()) *reply->mutable_commit_time() = ToTimestamp(committed.micros);

@@ -9,11 +9,11 @@
 
 namespace nq::api {
 
-catalog::DatasetName DatasetNameFrom(const Request& request) {
+DatasetName DatasetNameFrom(const Request& request) {
   return {request.Path("project"), request.Path("dataset")};
 }
 
-catalog::TableName TableNameFrom(const Request& request) {
+TableName TableNameFrom(const Request& request) {
   return {request.Path("project"), request.Path("dataset"), request.Path("table")};
 }
 
@@ -51,14 +51,13 @@ void CheckIfMatch(const Request& request, int64_t version) {
   throw Error(Reason::kConditionNotMet, "Precondition check failed.", "If-Match");
 }
 
-catalog::Properties ApplyProperties(const Request& request, const catalog::Properties& current,
-                                    const Json& body, const std::vector<std::string>& settable) {
-  Json properties = current.json();
+Json ApplyMembers(const Request& request, Json current, const Json& body,
+                  const std::vector<std::string>& settable) {
   for (const std::string& key : settable) {
-    if (request.method != "PATCH") properties.erase(key);
-    if (body.contains(key)) properties.merge_patch(Json{{key, body[key]}});
+    if (request.method != "PATCH") current.erase(key);
+    if (body.contains(key)) current.merge_patch(Json{{key, body[key]}});
   }
-  return catalog::Properties(std::move(properties));
+  return current;
 }
 
 }  // namespace nq::api

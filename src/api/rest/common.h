@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "api/http.h"
-#include "catalog/resources.h"
 #include "jobs/job.h"
+#include "model/names.h"
 
 // What the handlers of BigQuery's resources share.
 namespace nq::api {
@@ -15,8 +15,8 @@ inline const std::string kProjectPath = "/bigquery/v2/projects/{project}";
 inline const std::string kDatasetPath = kProjectPath + "/datasets/{dataset}";
 inline const std::string kTablePath = kDatasetPath + "/tables/{table}";
 
-catalog::DatasetName DatasetNameFrom(const Request& request);
-catalog::TableName TableNameFrom(const Request& request);
+DatasetName DatasetNameFrom(const Request& request);
+TableName TableNameFrom(const Request& request);
 
 // The answer to jobs.insert and to an upload: waits a moment, so that a short job comes back done.
 Response InsertedJobResponse(const Request& request, const jobs::Job& job);
@@ -35,7 +35,7 @@ void CheckIfMatch(const Request& request, int64_t version);
 
 // The members of `body` that are among `settable`, applied to `current`: merged for PATCH, where null
 // removes, and in place of it otherwise.
-catalog::Properties ApplyProperties(const Request& request, const catalog::Properties& current,
-                                    const Json& body, const std::vector<std::string>& settable);
+Json ApplyMembers(const Request& request, Json current, const Json& body,
+                  const std::vector<std::string>& settable);
 
 }  // namespace nq::api

@@ -7,8 +7,12 @@
 #include "api/router.h"
 #include "base/json_fields.h"
 #include "base/text.h"
-#include "catalog/operations.h"
-#include "catalog/properties.h"
+#include "model/dataset.h"
+#include "model/grants.h"
+#include "model/json_codec.h"
+#include "model/names.h"
+#include "warehouse/datasets/datasets.h"
+#include "warehouse/operation.h"
 
 namespace nq::api::datasets_routes {
 namespace {
@@ -26,9 +30,13 @@ const std::vector<std::string> kSettable = {"friendlyName",
                                             "maxTimeTravelHours",
                                             "storageBillingModel",
                                             "resourceTags",
-                                            "externalCatalogDatasetOptions"};
+                                            "externalCatalogDatasetOptions",
+                                            "externalDatasetReference",
+                                            "failoverReservationId",
+                                            "linkedDatasetSource",
+                                            "replicas"};
 
-Json Summary(const catalog::Dataset& dataset) {
+Json Summary(const Dataset& dataset) {
   return {{"kind", "bigquery#dataset"},
           {"id", dataset.name.ToString()},
           {"datasetReference", ToJson(dataset.name)},
@@ -51,7 +59,7 @@ Parts PartsNamedBy(const Request& request, const std::string& parameter, const s
   throw Invalid(fmt::format("Invalid value for {}: '{}'", parameter, name));
 }
 
-Response DatasetResponse(const Request& request, const catalog::Dataset& dataset, Parts parts = {}) {
+Response DatasetResponse(const Request& request, const Dataset& dataset, Parts parts = {}) {
   Json json = Summary(dataset);
   json["etag"] = Etag(dataset.modified_ms);
   json["selfLink"] = fmt::format("{}/bigquery/v2/projects/{}/datasets/{}", request.Origin(),
@@ -59,7 +67,7 @@ Response DatasetResponse(const Request& request, const catalog::Dataset& dataset
   json["access"] = AccessOf(dataset);
   if (!parts.metadata) return JsonResponse(json);
   json["maxTimeTravelHours"] = "168";
-  json.update(dataset.properties.json());
+  json.update(JsonCodec::Write(dataset.options));
   if (!parts.access) json.erase("access");
   json["creationTime"] = std::to_string(dataset.created_ms);
   json["lastModifiedTime"] = std::to_string(dataset.modified_ms);
@@ -68,17 +76,14 @@ Response DatasetResponse(const Request& request, const catalog::Dataset& dataset
 
 Response InsertDataset(const Request& request, Backend& backend) {
   const Json body = request.JsonBody();
-  for (const char* key : {"linkedDatasetSource", "externalDatasetReference"}) {
-    if (FindMember(body, key) != nullptr) throw Unsupported(fmt::format("A dataset with {}", key));
-  }
-  catalog::Dataset dataset{
-      .name = catalog::DatasetNameFrom(RequireObject(body, "datasetReference"), request.Path("project")),
-      .properties = ApplyProperties(request, {}, body, kSettable)};
+  Dataset dataset{
+      .name = nq::DatasetNameFrom(RequireObject(body, "datasetReference"), request.Path("project")),
+      .options = JsonCodec::Read<DatasetOptions>(body)};
   if (const std::string location = FindString(body, "location").value_or(""); !location.empty())
     dataset.location = location;
-  catalog::Transaction transaction(backend.services.catalog, request.NewContext(), {dataset.name});
-  const catalog::DatasetPtr created = CreateDataset(transaction, std::move(dataset));
-  transaction.Commit();
+  warehouse::Operation operation(backend.services, request.NewContext());
+  const DatasetPtr created = warehouse::CreateDataset(operation, std::move(dataset));
+  operation.Execute();
   return DatasetResponse(request, *created);
 }
 
@@ -88,34 +93,33 @@ Response GetDataset(const Request& request, Backend& backend) {
                          parts);
 }
 
-Response ChangeDataset(const Request& request, Backend& backend) {
+Response PatchOrUpdateDataset(const Request& request, Backend& backend) {
   const Json body = request.JsonBody();
-  const catalog::DatasetName name = DatasetNameFrom(request);
-  catalog::Transaction transaction(backend.services.catalog, request.NewContext(), {name});
-  catalog::Dataset dataset = *transaction.snapshot().GetDataset(name);
-  CheckIfMatch(request, dataset.modified_ms);
-  if (!EqualsIgnoreCase(FindString(body, "location").value_or(dataset.location), dataset.location))
-    throw Invalid("The location of a dataset cannot be changed.");
   const Parts parts = PartsNamedBy(request, "updateMode", "UPDATE_", "UPDATE_MODE_UNSPECIFIED");
   std::vector<std::string> settable = kSettable;
   std::erase_if(settable,
                 [&](const std::string& key) { return !(key == "access" ? parts.access : parts.metadata); });
-  dataset.properties = ApplyProperties(request, dataset.properties, body, settable);
-  const catalog::DatasetPtr changed = UpdateDataset(transaction, std::move(dataset));
-  transaction.Commit();
+  warehouse::Operation operation(backend.services, request.NewContext());
+  const DatasetPtr changed =
+      warehouse::ChangeDataset(operation, DatasetNameFrom(request), [&](Dataset& dataset) {
+        CheckIfMatch(request, dataset.modified_ms);
+        dataset.location = FindString(body, "location").value_or("");
+        dataset.options = JsonCodec::Read<DatasetOptions>(
+            ApplyMembers(request, JsonCodec::Write(dataset.options), body, settable));
+      });
+  operation.Execute();
   return DatasetResponse(request, *changed);
 }
 
 Response RemoveDataset(const Request& request, Backend& backend) {
-  const catalog::DatasetName name = DatasetNameFrom(request);
-  catalog::Transaction transaction(backend.services.catalog, request.NewContext(), {name});
-  DeleteDataset(transaction, name, request.QueryFlag("deleteContents"));
-  transaction.Commit();
+  warehouse::Operation operation(backend.services, request.NewContext());
+  warehouse::DeleteDataset(operation, DatasetNameFrom(request), request.QueryFlag("deleteContents"));
+  operation.Execute();
   return NoContent();
 }
 
 // The filter is "labels.NAME[:VALUE]", any number of times with spaces between.
-bool MatchesFilter(const catalog::Dataset& dataset, const std::string& filter) {
+bool MatchesFilter(const Dataset& dataset, const std::string& filter) {
   constexpr std::string_view kPrefix = "labels.";
   const std::vector<std::string> terms = Split(filter, ' ');
   return std::all_of(terms.begin(), terms.end(), [&](const std::string& term) {
@@ -123,15 +127,16 @@ bool MatchesFilter(const catalog::Dataset& dataset, const std::string& filter) {
     if (!term.starts_with(kPrefix))
       throw Invalid(fmt::format("Invalid filter '{}': expected labels.NAME[:VALUE]", term));
     const std::vector<std::string> parts = Split(term.substr(kPrefix.size()), ':');
-    const auto value = FindString(ObjectOrEmpty(dataset.properties.json(), "labels"), parts[0]);
-    return value && (parts.size() == 1 || parts[1] == "*" || parts[1] == *value);
+    return std::ranges::any_of(dataset.options.notes.labels, [&](const auto& label) {
+      return label.first == parts[0] && (parts.size() == 1 || parts[1] == "*" || parts[1] == label.second);
+    });
   });
 }
 
 Response ListDatasets(const Request& request, Backend& backend) {
   const bool with_hidden = request.QueryFlag("all");
   const std::string filter = request.Query("filter").value_or("");
-  std::vector<catalog::DatasetPtr> datasets =
+  std::vector<DatasetPtr> datasets =
       backend.services.catalog.snapshot().ListDatasets(request.Path("project"));
   std::erase_if(datasets, [&](const auto& dataset) {
     return (!with_hidden && dataset->name.dataset.starts_with('_')) || !MatchesFilter(*dataset, filter);
@@ -144,7 +149,7 @@ Response ListDatasets(const Request& request, Backend& backend) {
       request, names,
       [&datasets](size_t index) {
         Json item = Summary(*datasets[index]);
-        CopyMembers(datasets[index]->properties.json(), {"friendlyName", "labels"}, item);
+        CopyMembers(JsonCodec::Write(datasets[index]->options.notes), {"friendlyName", "labels"}, item);
         return item;
       },
       "datasets", reply);
@@ -155,8 +160,8 @@ const RouteSet routes([](Router& router) {
   router.Add("POST", kProjectPath + "/datasets", InsertDataset);
   router.Add("GET", kProjectPath + "/datasets", ListDatasets);
   router.Add("GET", kDatasetPath, GetDataset);
-  router.Add("PATCH", kDatasetPath, ChangeDataset);
-  router.Add("PUT", kDatasetPath, ChangeDataset);
+  router.Add("PATCH", kDatasetPath, PatchOrUpdateDataset);
+  router.Add("PUT", kDatasetPath, PatchOrUpdateDataset);
   router.Add("DELETE", kDatasetPath, RemoveDataset);
 });
 

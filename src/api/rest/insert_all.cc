@@ -1,18 +1,20 @@
-#include "statements/insert_all.h"
-
+#include "warehouse/write/insert_all.h"
 #include "api/rest/common.h"
 #include "api/router.h"
 #include "base/json_fields.h"
+#include "warehouse/operation.h"
 
 namespace nq::api::insert_all_routes {
 namespace {
 
-Response InsertAll(const Request& request, Backend& backend, statements::RecentInsertIds& recent) {
+Response InsertAll(const Request& request, Backend& backend) {
   const formats::InsertRequest rows(request.TextBody());
-  const Context context = request.NewContext();
-  statements::Scope scope(backend.services, context);
+  warehouse::Operation operation(backend.services, request.NewContext());
+  const std::vector<warehouse::RowError> errors =
+      warehouse::InsertAll(operation, TableNameFrom(request), rows);
+  operation.Execute();
   Json reply = {{"kind", "bigquery#tableDataInsertAllResponse"}};
-  for (const auto& [index, error] : statements::InsertAll(scope, TableNameFrom(request), rows, recent)) {
+  for (const auto& [index, error] : errors) {
     const Json described = {{"reason", ReasonName(error.reason)},
                             {"location", error.location},
                             {"debugInfo", ""},
@@ -22,11 +24,7 @@ Response InsertAll(const Request& request, Backend& backend, statements::RecentI
   return JsonResponse(reply);
 }
 
-const RouteSet kRoutes([](Router& router) {
-  router.Add("POST", kTablePath + "/insertAll",
-             [recent = std::make_shared<statements::RecentInsertIds>()](
-                 const Request& request, Backend& backend) { return InsertAll(request, backend, *recent); });
-});
+const RouteSet kRoutes([](Router& router) { router.Add("POST", kTablePath + "/insertAll", InsertAll); });
 
 }  // namespace
 }  // namespace nq::api::insert_all_routes

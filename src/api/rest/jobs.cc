@@ -7,6 +7,7 @@
 #include "api/rest/job_resource.h"
 #include "base/json_fields.h"
 #include "base/text.h"
+#include "jobs/job.h"
 #include "jobs/queue.h"
 
 namespace nq::api {

@@ -10,6 +10,7 @@
 #include "api/rest/row_page.h"
 #include "base/json_fields.h"
 #include "base/text.h"
+#include "jobs/job.h"
 #include "jobs/queue.h"
 
 namespace nq::api::queries_routes {
@@ -37,7 +38,7 @@ Json JobOf(Json body, const Caller& caller) {
   Json job;
   job["jobReference"]["location"] = body.value("location", Json());
   Json& configuration = job["configuration"];
-  for (const char* key : {"dryRun", "labels", "jobTimeoutMs", "reservation"}) {
+  for (const char* key : {"dryRun", "labels", "jobTimeoutMs", "maxSlots", "reservation"}) {
     if (const Json* value = FindMember(body, key)) configuration[key] = *value;
     body.erase(key);
   }
@@ -69,7 +70,7 @@ Response Results(const Request& request, Backend& backend, const jobs::Job& job,
   if (!job.identity().id.empty()) reference["jobId"] = job.identity().id;
   reference["location"] = progress.location;
   reply["jobComplete"] = progress.state == jobs::JobState::kDone;
-  CopyMembers(ObjectOrEmpty(progress.statistics.json(), "query"),
+  CopyMembers(ObjectOrEmpty(ToJson(progress.statistics), "query"),
               {"schema", "totalBytesProcessed", "cacheHit", "numDmlAffectedRows"}, reply);
   if (!progress.result) return JsonResponse(reply);
   if (page.arrow)
@@ -90,8 +91,9 @@ Response Query(const Request& request, Backend& backend) {
   reply["creationTime"] = std::to_string(job->identity().created_ms);
   if (progress.started_ms != 0) reply["startTime"] = std::to_string(progress.started_ms);
   if (progress.ended_ms != 0) reply["endTime"] = std::to_string(progress.ended_ms);
-  CopyMembers(progress.statistics.json(), {"sessionInfo"}, reply);
-  CopyMembers(ObjectOrEmpty(progress.statistics.json(), "query"), {"totalBytesBilled", "dmlStats"}, reply);
+  const Json statistics = ToJson(progress.statistics);
+  CopyMembers(statistics, {"sessionInfo"}, reply);
+  CopyMembers(ObjectOrEmpty(statistics, "query"), {"totalBytesBilled", "dmlStats"}, reply);
   return Results(request, backend, *job, progress, page, std::move(reply));
 }
 

@@ -1,63 +1,48 @@
-#include "statements/routines.h"
-
 #include <utility>
 
 #include "api/rest/common.h"
 #include "api/router.h"
 #include "base/json_fields.h"
 #include "base/text.h"
+#include "catalog/contents.h"
+#include "model/json_codec.h"
+#include "model/names.h"
+#include "model/routine.h"
+#include "warehouse/compiler/compiler.h"
+#include "warehouse/operation.h"
+#include "warehouse/routines/routines.h"
+#include "warehouse/stored_routines.h"
 
 namespace nq::api::routines_routes {
 namespace {
 
 const std::string kRoutinePath = kDatasetPath + "/routines/{routine}";
 
-catalog::TableName NameIn(const Request& request, std::string id) {
+TableName NameIn(const Request& request, std::string id) {
   return {request.Path("project"), request.Path("dataset"), std::move(id)};
 }
 
-int64_t VersionOf(const catalog::Properties& routine) { return *FindInt(routine.json(), "lastModifiedTime"); }
-
-Json Resource(const catalog::Properties& routine) {
-  return routine.With("etag", Etag(VersionOf(routine))).json();
+Json Resource(const Routine& routine) {
+  Json json = JsonCodec::Write(routine);
+  json["etag"] = Etag(routine.modified_ms);
+  return json;
 }
 
-catalog::Properties Existing(const catalog::Snapshot& snapshot, const catalog::TableName& name) {
-  snapshot.GetDataset(name.parent());
-  if (auto routine = snapshot.FindDocument(statements::RoutineKey(name))) return *routine;
-  throw statements::RoutineNotFound(name);
-}
-
-Json Defined(const Json& body, const catalog::TableName& name) {
-  for (const char* member : {"remoteFunctionOptions", "sparkOptions", "pythonOptions"}) {
-    if (FindMember(body, member) != nullptr) throw Unsupported(std::string("A routine with ") + member);
-  }
-  Json routine = {{"routineReference", statements::RoutineReference(name)},
-                  {"routineType", RequireString(body, "routineType")},
-                  {"language", FindString(body, "language").value_or("SQL")},
-                  {"definitionBody", RequireString(body, "definitionBody")}};
-  for (const char* member : {"description", "determinismLevel", "dataGovernanceType", "securityMode"}) {
-    if (const auto text = FindString(body, member)) routine[member] = *text;
-  }
-  CopyMembers(body, {"arguments", "returnType", "returnTableType", "importedLibraries", "strictMode"},
-              routine);
-  return routine;
-}
-
-Response Store(const Request& request, Backend& backend, const catalog::TableName& name, const Json& body,
+Response Store(const Request& request, Backend& backend, const TableName& name, const Json& body,
                bool is_new) {
-  statements::Scope scope(backend.services, request.NewContext());
-  catalog::Transaction transaction = scope.Begin({name});
-  if (is_new) {
-    scope.snapshot().GetDataset(name.parent());
-    if (scope.snapshot().FindDocument(statements::RoutineKey(name))) throw statements::RoutineExists(name);
-  } else {
-    CheckIfMatch(request, VersionOf(Existing(scope.snapshot(), name)));
+  warehouse::Operation operation(backend.services, request.NewContext());
+  operation.Lock({name});
+  if (!is_new) {
+    CheckIfMatch(request, warehouse::GetRoutine(operation, name).modified_ms);
+  } else if (warehouse::FindStoredRoutine(operation.snapshot(), name)) {
+    throw RoutineExists(name);
   }
-  Json routine = Defined(body, name);
-  statements::CheckRoutine(scope, routine);
-  const catalog::Properties stored = statements::PutRoutine(transaction, name, std::move(routine));
-  transaction.Commit();
+  auto routine = JsonCodec::Read<Routine>(body);
+  routine.name = name;
+  warehouse::Compiler compiler(operation);
+  CheckRoutine(compiler, routine);
+  const Routine stored = PutRoutine(operation, std::move(routine));
+  operation.Execute();
   return JsonResponse(Resource(stored));
 }
 
@@ -73,16 +58,14 @@ Response UpdateRoutine(const Request& request, Backend& backend) {
 }
 
 Response GetRoutine(const Request& request, Backend& backend) {
-  return JsonResponse(
-      Resource(Existing(backend.services.catalog.snapshot(), NameIn(request, request.Path("routine")))));
+  warehouse::Operation operation(backend.services, request.NewContext());
+  return JsonResponse(Resource(warehouse::GetRoutine(operation, NameIn(request, request.Path("routine")))));
 }
 
 Response DeleteRoutine(const Request& request, Backend& backend) {
-  const catalog::TableName name = NameIn(request, request.Path("routine"));
-  catalog::Transaction transaction(backend.services.catalog, request.NewContext(), {name});
-  Existing(transaction.snapshot(), name);
-  transaction.DropDocument(statements::RoutineKey(name));
-  transaction.Commit();
+  warehouse::Operation operation(backend.services, request.NewContext());
+  warehouse::DeleteRoutine(operation, NameIn(request, request.Path("routine")));
+  operation.Execute();
   return NoContent();
 }
 
@@ -94,19 +77,18 @@ Response ListRoutines(const Request& request, Backend& backend) {
   std::vector<std::string> members = {"etag",         "routineReference", "routineType",
                                       "creationTime", "lastModifiedTime", "language"};
   if (const auto mask = request.Query("readMask")) members = Split(*mask + ",routineReference", ',');
-  const std::string prefix = statements::RoutineKey(NameIn(request, ""));
   std::vector<std::string> ids;
-  std::vector<catalog::Properties> routines;
-  for (const auto& [key, routine] : snapshot.ListDocuments(prefix)) {
-    if (!filter.empty() && filter != "routineType:" + RequireString(routine.json(), "routineType")) continue;
-    ids.push_back(key.substr(prefix.size()));
-    routines.push_back(routine);
+  std::vector<Json> routines;
+  for (const Routine& routine : warehouse::ListRoutines(snapshot, DatasetNameFrom(request))) {
+    Json resource = Resource(routine);
+    if (!filter.empty() && filter != "routineType:" + RequireString(resource, "routineType")) continue;
+    ids.push_back(routine.name.table);
+    routines.push_back(std::move(resource));
   }
   Json reply = Json::object();
   const auto item = [&](size_t index) {
-    const Json resource = Resource(routines[index]);
     Json summary;
-    for (const std::string& member : members) CopyMembers(resource, {member.c_str()}, summary);
+    for (const std::string& member : members) CopyMembers(routines[index], {member.c_str()}, summary);
     return summary;
   };
   AddPage(request, ids, item, "routines", reply);

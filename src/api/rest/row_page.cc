@@ -10,9 +10,10 @@
 #include "base/limits.h"
 #include "base/ordered_pipeline.h"
 #include "base/text.h"
-#include "statements/scope.h"
-#include "statements/table_reader.h"
 #include "types/text_form.h"
+#include "warehouse/operation.h"
+#include "warehouse/read/table_reader.h"
+#include "warehouse/services.h"
 
 namespace nq::api {
 namespace {
@@ -112,11 +113,11 @@ PageRequest PageRequest::FromBody(const Json& body) {
           .arrow = ArrowFormatFrom(body)};
 }
 
-Response RowsResponse(statements::Services& services, const Context& context, const catalog::TableName& table,
+Response RowsResponse(warehouse::Services& services, const Context& context, const TableName& table,
                       const PageRequest& page, Json reply, bool with_schema) {
-  statements::Scope scope(services, context);
+  warehouse::Operation operation(services, context);
   const int64_t count = std::min<int64_t>(page.max_rows.value_or(INT64_MAX), limits::kPageRows);
-  const statements::TablePage read = ReadTable(scope, table, page.first, count);
+  const warehouse::TablePage read = ReadTable(operation, table, page.first, count);
   const std::vector<Selection> selected = Selection::Parse(read.rows->schema(), page.selected_fields);
   if (with_schema) reply["schema"] = SchemaToJson(SelectedSchema(read.rows->schema(), selected));
   reply["totalRows"] = std::to_string(read.total_rows);
@@ -129,11 +130,11 @@ Response RowsResponse(statements::Services& services, const Context& context, co
   return response;
 }
 
-Response ArrowResponse(statements::Services& services, const Context& context,
-                       const catalog::TableName& table, const PageRequest& page, Json reply) {
-  statements::Scope scope(services, context);
-  const statements::TablePage read =
-      ReadTable(scope, table, 0, std::min<int64_t>(page.max_rows.value_or(INT64_MAX), limits::kPageRows));
+Response ArrowResponse(warehouse::Services& services, const Context& context, const TableName& table,
+                       const PageRequest& page, Json reply) {
+  warehouse::Operation operation(services, context);
+  const warehouse::TablePage read =
+      ReadTable(operation, table, 0, std::min<int64_t>(page.max_rows.value_or(INT64_MAX), limits::kPageRows));
   const formats::RowSerializer serializer(read.rows->schema(), *page.arrow);
   // Half of a page, as base64 is larger.
   const formats::SerializedRows first = serializer.FirstArrowBatch(*read.rows, limits::kPageBytes / 2);

@@ -5,9 +5,9 @@
 #include <string>
 
 #include "api/http.h"
-#include "catalog/names.h"
 #include "formats/storage_api/row_serializer.h"
-#include "statements/services.h"
+#include "model/names.h"
+#include "warehouse/services.h"
 
 namespace nq::api {
 
@@ -26,11 +26,11 @@ struct PageRequest {
 };
 
 // `reply`, with the table's totalRows, a page of its rows and, if more follow, a pageToken.
-Response RowsResponse(statements::Services& services, const Context& context, const catalog::TableName& table,
+Response RowsResponse(warehouse::Services& services, const Context& context, const TableName& table,
                       const PageRequest& page, Json reply, bool with_schema);
 
 // The same with one Arrow batch for the rows. Clients read the rest from the job's stream in the Storage API.
-Response ArrowResponse(statements::Services& services, const Context& context,
-                       const catalog::TableName& table, const PageRequest& page, Json reply);
+Response ArrowResponse(warehouse::Services& services, const Context& context, const TableName& table,
+                       const PageRequest& page, Json reply);
 
 }  // namespace nq::api

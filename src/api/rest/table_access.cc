@@ -3,33 +3,36 @@
 #include "api/rest/common.h"
 #include "api/router.h"
 #include "base/json_fields.h"
-#include "statements/row_policies.h"
-#include "statements/table_iam.h"
+#include "model/iam_policy.h"
+#include "model/json_codec.h"
+#include "model/names.h"
+#include "model/table_metadata.h"
+#include "storage/table.h"
 #include "types/text_form.h"
+#include "warehouse/operation.h"
+#include "warehouse/tables/policies.h"
+#include "warehouse/tables/tables.h"
 
 // A table's row access policies and its IAM policy.
 namespace nq::api::table_access_routes {
 namespace {
 
-using statements::RowPolicy;
-
 const std::string kPoliciesPath = kTablePath + "/rowAccessPolicies";
 const std::string kPolicyPath = kPoliciesPath + "/{policy}";
 
-catalog::TablePtr TableIn(const Request& request, const Backend& backend) {
+TablePtr TableIn(const Request& request, const Backend& backend) {
   return backend.services.catalog.snapshot().GetTable(TableNameFrom(request));
 }
 
-RowPolicy PolicyIn(const Request& request, const catalog::Table& table) {
-  if (auto policy = statements::FindPolicy(table, request.Path("policy"))) return *policy;
-  throw statements::PolicyNotFound(table.name, request.Path("policy"));
+RowPolicy PolicyIn(const Request& request, const Table& table) {
+  return warehouse::PolicyOf(table, request.Path("policy"));
 }
 
 // As in BigQuery, the grantees are read through getIamPolicy.
-Json Resource(const catalog::TableName& table, const RowPolicy& policy) {
+Json Resource(const TableName& table, const RowPolicy& policy) {
   const auto time = [](int64_t millis) { return Spell(WriteDatetime, millis * 1000, 'T') + "Z"; };
   return {{"etag", Etag(policy.modified_ms)},
-          {"rowAccessPolicyReference", statements::PolicyReference(table, policy.id)},
+          {"rowAccessPolicyReference", JsonCodec::Write(PolicyReference{table, policy.id})},
           {"filterPredicate", policy.filter},
           {"creationTime", time(policy.created_ms)},
           {"lastModifiedTime", time(policy.modified_ms)}};
@@ -37,48 +40,44 @@ Json Resource(const catalog::TableName& table, const RowPolicy& policy) {
 
 Response StorePolicy(const Request& request, Backend& backend) {
   const Json body = request.JsonBody();
-  const catalog::TableName name = TableNameFrom(request);
-  statements::Scope scope(backend.services, request.NewContext());
-  catalog::Transaction transaction = scope.Begin({name});
-  const catalog::TablePtr table = scope.snapshot().GetTable(name);
+  const TableName name = TableNameFrom(request);
+  warehouse::Operation operation(backend.services, request.NewContext());
+  const Table table = TableToChange(operation, name);
   const bool is_new = request.method == "POST";
   const std::string id = is_new ? RequireString(RequireObject(body, "rowAccessPolicyReference"), "policyId")
-                                : PolicyIn(request, *table).id;
-  if (is_new && statements::FindPolicy(*table, id)) throw statements::PolicyExists(name, id);
-  const RowPolicy stored = PutPolicy(
-      scope, transaction, *table, {id, RequireString(body, "filterPredicate"), StringList(body, "grantees")});
-  transaction.Commit();
+                                : PolicyIn(request, table).id;
+  if (is_new && table.row_policies.contains(id)) throw warehouse::PolicyExists(name, id);
+  const RowPolicy stored =
+      PutPolicy(operation, name, {id, RequireString(body, "filterPredicate"), StringList(body, "grantees")});
+  operation.Execute();
   return JsonResponse(Resource(name, stored));
 }
 
 Response GetPolicy(const Request& request, Backend& backend) {
-  const catalog::TablePtr table = TableIn(request, backend);
+  const TablePtr table = TableIn(request, backend);
   return JsonResponse(Resource(table->name, PolicyIn(request, *table)));
 }
 
 Response ListPolicies(const Request& request, Backend& backend) {
-  const catalog::TablePtr table = TableIn(request, backend);
-  const std::vector<RowPolicy> policies = statements::PoliciesOf(*table);
+  const TablePtr table = TableIn(request, backend);
   std::vector<std::string> ids;
-  for (const RowPolicy& policy : policies) ids.push_back(policy.id);
+  ids.reserve(table->row_policies.size());
+  for (const auto& [id, policy] : table->row_policies) ids.push_back(id);
   Request paging = request;
   if (const auto size = request.Query("pageSize")) paging.query.emplace("maxResults", *size);
   Json reply = Json::object();
   AddPage(
-      paging, ids, [&](size_t index) { return Resource(table->name, policies[index]); }, "rowAccessPolicies",
-      reply);
+      paging, ids, [&](size_t index) { return Resource(table->name, table->row_policies.at(ids[index])); },
+      "rowAccessPolicies", reply);
   return JsonResponse(reply);
 }
 
 Response DeletePolicies(const Request& request, Backend& backend, const std::vector<std::string>& ids,
                         bool force) {
-  const catalog::TableName name = TableNameFrom(request);
-  catalog::Transaction transaction(backend.services.catalog, request.NewContext(), {name});
-  for (const std::string& id : ids) {
-    catalog::ValidateWord("row access policy", id);
-    statements::DeletePolicy(transaction, *transaction.snapshot().GetTable(name), id, force);
-  }
-  transaction.Commit();
+  const TableName name = TableNameFrom(request);
+  warehouse::Operation operation(backend.services, request.NewContext());
+  for (const std::string& id : ids) DeletePolicy(operation, name, id, force);
+  operation.Execute();
   return NoContent();
 }
 
@@ -103,17 +102,16 @@ Response GetGrantees(const Request& request, Backend& backend) {
 }
 
 Response GetIamPolicy(const Request& request, Backend& backend) {
-  return JsonResponse(statements::IamPolicyOf(*TableIn(request, backend)));
+  return JsonResponse(JsonCodec::Write(TableIn(request, backend)->iam_policy));
 }
 
 Response SetIamPolicy(const Request& request, Backend& backend) {
   const Json body = request.JsonBody();
-  const catalog::TableName name = TableNameFrom(request);
-  catalog::Transaction transaction(backend.services.catalog, request.NewContext(), {name});
-  const catalog::TablePtr table = statements::SetIamPolicy(
-      transaction, *transaction.snapshot().GetTable(name), RequireObject(body, "policy"));
-  transaction.Commit();
-  return JsonResponse(statements::IamPolicyOf(*table));
+  warehouse::Operation operation(backend.services, request.NewContext());
+  const IamPolicy stored = warehouse::SetIamPolicy(operation, TableNameFrom(request),
+                                                   IamPolicyFrom(RequireObject(body, "policy")));
+  operation.Execute();
+  return JsonResponse(JsonCodec::Write(stored));
 }
 
 // Roles are not enforced, so every caller has all that it asks about.

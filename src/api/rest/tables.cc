@@ -6,12 +6,17 @@
 #include "api/router.h"
 #include "api/server.h"
 #include "base/json_fields.h"
-#include "catalog/operations.h"
-#include "statements/logical_size.h"
-#include "statements/partition_summary.h"
-#include "statements/scope.h"
-#include "statements/table_definition.h"
-#include "statements/table_writer.h"
+#include "catalog/contents.h"
+#include "model/json_codec.h"
+#include "model/names.h"
+#include "model/table_metadata.h"
+#include "storage/logical_size.h"
+#include "storage/table.h"
+#include "warehouse/accounting/sizes.h"
+#include "warehouse/operation.h"
+#include "warehouse/sources/stored_tables.h"
+#include "warehouse/tables/definition.h"
+#include "warehouse/tables/tables.h"
 
 namespace nq::api::tables_routes {
 namespace {
@@ -27,12 +32,13 @@ const std::vector<std::string> kSettable = {"friendlyName",
                                             "defaultRoundingMode",
                                             "maxStaleness",
                                             "tableConstraints",
-                                            "resourceTags"};
+                                            "resourceTags",
+                                            "externalCatalogTableOptions"};
 // What makes a table what it is. An update that leaves one of these out keeps it.
 const std::vector<std::string> kDefining = {"timePartitioning", "rangePartitioning", "view",
                                             "materializedView", "externalDataConfiguration"};
 
-Json Summary(const catalog::Table& table) {
+Json Summary(const Table& table) {
   return {{"kind", "bigquery#table"},
           {"id", table.name.ToString()},
           {"tableReference", ToJson(table.name)},
@@ -40,15 +46,15 @@ Json Summary(const catalog::Table& table) {
           {"creationTime", std::to_string(table.created_ms)}};
 }
 
-Response TableResponse(const Request& request, Backend& backend, const catalog::Table& table) {
+Response TableResponse(const Request& request, warehouse::Operation& operation, const Table& table) {
   Json json = Summary(table);
   json["etag"] = Etag(table.modified_ms);
   json["selfLink"] = fmt::format("{}/bigquery/v2/projects/{}/datasets/{}/tables/{}", request.Origin(),
                                  table.name.project, table.name.dataset, PercentEncode(table.name.table));
   if (!table.schema.empty()) json["schema"] = SchemaToJson(table.schema);
-  json.update(table.properties.json());
-  statements::Scope scope(backend.services, request.NewContext());
-  const std::string bytes = std::to_string(TableBytes(scope, table));
+  json.update(JsonCodec::Write(table.options));
+  const std::string bytes =
+      std::to_string(TableBytes(operation, table, table.result ? "" : Decorated(table.name).partition));
   for (const char* key : {"numBytes", "numTotalLogicalBytes", "numActiveLogicalBytes"}) json[key] = bytes;
   for (const char* key : {"numLongTermBytes", "numLongTermLogicalBytes"}) json[key] = "0";
   json["numRows"] = std::to_string(table.num_rows);
@@ -57,36 +63,14 @@ Response TableResponse(const Request& request, Backend& backend, const catalog::
   return JsonResponse(json);
 }
 
-catalog::TableKind KindOf(const Json& properties) {
-  if (FindObject(properties, "view") != nullptr) return catalog::TableKind::kView;
-  if (FindObject(properties, "materializedView") != nullptr) return catalog::TableKind::kMaterializedView;
-  return FindObject(properties, "externalDataConfiguration") != nullptr ? catalog::TableKind::kExternal
-                                                                        : catalog::TableKind::kTable;
-}
-
-catalog::Properties PropertiesFrom(const Request& request, const catalog::Properties& current,
-                                   const Json& body) {
-  if (FindMember(body, "biglakeConfiguration") != nullptr)
-    throw Unsupported("A table with biglakeConfiguration");
+TableOptions OptionsFrom(const Request& request, const TableOptions& current, const Json& body) {
+  RefuseMembers(body, "A table", {"biglakeConfiguration", "model", "tableReplicationInfo"});
+  if (FindString(body, "managedTableType") == "BIGLAKE")
+    throw Unsupported("A table whose managedTableType is BIGLAKE");
   std::vector<std::string> keys = kSettable;
-  for (const std::string& key : kDefining) {
-    if (FindMember(body, key) != nullptr) keys.push_back(key);
-  }
-  return ApplyProperties(request, current, body, keys);
-}
-
-void CheckSameDefinition(const Json& before, const Json& after) {
-  const auto partitioning = [](const Json& properties) {
-    const Json* by_time = FindObject(properties, "timePartitioning");
-    const Json& by_range = ObjectOrEmpty(properties, "rangePartitioning");
-    const Json& range = ObjectOrEmpty(by_range, "range");
-    return std::tuple(by_time != nullptr ? FindString(*by_time, "type").value_or("DAY") : "",
-                      FindString(by_time != nullptr ? *by_time : by_range, "field"), FindInt(range, "start"),
-                      FindInt(range, "end"), FindInt(range, "interval"));
-  };
-  if (KindOf(before) != KindOf(after)) throw Invalid("The type of a table cannot be changed.");
-  if (partitioning(before) != partitioning(after))
-    throw Invalid("Cannot change the partitioning of a table.");
+  std::ranges::copy_if(kDefining, std::back_inserter(keys),
+                       [&](const std::string& key) { return FindMember(body, key) != nullptr; });
+  return current.Revised(ApplyMembers(request, JsonCodec::Write(current), body, keys));
 }
 
 // A field that does not mention policyTags keeps those that it has; an empty list of names removes them.
@@ -102,65 +86,55 @@ void KeepPolicyTags(const Schema& before, const Json& described, Schema& schema)
 
 Response InsertTable(const Request& request, Backend& backend) {
   const Json body = request.JsonBody();
-  const Context context = request.NewContext();
-  catalog::Table table{.name = {request.Path("project"), request.Path("dataset"),
-                                RequireString(RequireObject(body, "tableReference"), "tableId")},
-                       .kind = KindOf(body),
-                       .schema = SchemaFromJson(ObjectOrEmpty(body, "schema")),
-                       .properties = PropertiesFrom(request, {}, body)};
-  catalog::Transaction transaction(backend.services.catalog, context, {table.name});
-  statements::Scope scope(backend.services, context);
-  statements::CheckKeys(scope, table);
-  const catalog::TablePtr created =
-      CreateTable(transaction, statements::WithDerivedSchema(backend.services, context, std::move(table)));
-  transaction.Commit();
-  return TableResponse(request, backend, *created);
+  Table table{{.name = {request.Path("project"), request.Path("dataset"),
+                        RequireString(RequireObject(body, "tableReference"), "tableId")},
+               .schema = SchemaFromJson(ObjectOrEmpty(body, "schema")),
+               .options = OptionsFrom(request, {}, body)}};
+  table.kind = table.options.kind();
+  warehouse::Operation operation(backend.services, request.NewContext());
+  CompleteDefinition(operation, table, nullptr);
+  const TablePtr created = CreateTable(operation, std::move(table));
+  operation.Execute();
+  return TableResponse(request, operation, *created);
 }
 
 Response GetTable(const Request& request, Backend& backend) {
-  statements::Scope scope(backend.services, request.NewContext());
-  return TableResponse(request, backend, *DescribedTable(scope, TableNameFrom(request)));
+  warehouse::Operation operation(backend.services, request.NewContext());
+  return TableResponse(request, operation, *DescribedTable(operation, TableNameFrom(request)));
 }
 
 Response ChangeTable(const Request& request, Backend& backend) {
   const Json body = request.JsonBody();
-  const catalog::TableName name = TableNameFrom(request);
-  statements::Scope scope(backend.services, request.NewContext());
-  catalog::Transaction transaction(backend.services.catalog, scope.context(), {name});
-  const catalog::TablePtr before = transaction.snapshot().GetTable(name);
-  CheckIfMatch(request, before->modified_ms);
-  catalog::Table table = *before;
-  table.properties = PropertiesFrom(request, table.properties, body);
-  CheckSameDefinition(before->properties.json(), table.properties.json());
+  warehouse::Operation operation(backend.services, request.NewContext());
+  const Table before = TableToChange(operation, TableNameFrom(request));
+  CheckIfMatch(request, before.modified_ms);
+  Table table = before;
+  table.options = OptionsFrom(request, before.options, body);
   if (const Json* described = FindObject(body, "schema")) {
     Schema schema = SchemaFromJson(*described);
     KeepPolicyTags(table.schema, *described, schema);
-    if (table.kind == catalog::TableKind::kTable) {
-      table = WithSchema(scope, transaction, std::move(table), schema);
-    } else if (table.kind != catalog::TableKind::kSnapshot) {
+    if (table.kind == TableKind::kTable) {
+      ExtendSchema(operation, table, schema);
+    } else if (table.kind != TableKind::kSnapshot) {
       table.schema = std::move(schema);
     }
   }
-  if (ObjectOrEmpty(table.properties.json(), "tableConstraints") !=
-      ObjectOrEmpty(before->properties.json(), "tableConstraints"))
-    statements::CheckKeys(scope, table);
-  const catalog::TablePtr changed = UpdateTable(
-      transaction, statements::WithDerivedSchema(backend.services, scope.context(), std::move(table)));
-  transaction.Commit();
-  return TableResponse(request, backend, *changed);
+  CompleteDefinition(operation, table, &before);
+  const TablePtr changed = UpdateTable(operation, std::move(table));
+  operation.Execute();
+  return TableResponse(request, operation, *changed);
 }
 
 Response RemoveTable(const Request& request, Backend& backend) {
-  const catalog::TableName name = TableNameFrom(request);
-  catalog::Transaction transaction(backend.services.catalog, request.NewContext(), {name});
-  DeleteTable(transaction, name);
-  transaction.Commit();
+  warehouse::Operation operation(backend.services, request.NewContext());
+  DeleteTable(operation, TableNameFrom(request));
+  operation.Execute();
   return NoContent();
 }
 
 Response ListTables(const Request& request, Backend& backend) {
   const catalog::Snapshot snapshot = backend.services.catalog.snapshot();
-  const std::vector<catalog::TablePtr> tables =
+  const std::vector<TablePtr> tables =
       snapshot.ListTables(snapshot.GetDataset(DatasetNameFrom(request))->name);
   std::vector<std::string> names;
   names.reserve(tables.size());
@@ -169,14 +143,13 @@ Response ListTables(const Request& request, Backend& backend) {
   AddPage(
       request, names,
       [&tables](size_t index) {
-        const Json& properties = tables[index]->properties.json();
+        const TableOptions& options = tables[index]->options;
         Json item = Summary(*tables[index]);
-        CopyMembers(properties,
+        CopyMembers(JsonCodec::Write(options),
                     {"friendlyName", "labels", "expirationTime", "timePartitioning", "rangePartitioning",
                      "clustering", "requirePartitionFilter"},
                     item);
-        if (const Json* view = FindObject(properties, "view"))
-          item["view"]["useLegacySql"] = FindBool(*view, "useLegacySql").value_or(true);
+        if (options.view) item["view"]["useLegacySql"] = options.view->is_legacy();
         return item;
       },
       "tables", reply);

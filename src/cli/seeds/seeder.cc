@@ -14,6 +14,7 @@
 #include "cli/client/terminal.h"
 #include "cli/seeds/csv.h"
 #include "cli/seeds/json_lines.h"
+#include "jobs/job.h"
 #include "jobs/queue.h"
 
 namespace nq::cli {
@@ -67,7 +68,7 @@ void InFile(const fs::path& file, const Work& work) {
 
 }  // namespace
 
-Seeder::Seeder(api::Router& router, jobs::JobQueue& jobs, catalog::DatasetName home)
+Seeder::Seeder(api::Router& router, jobs::JobQueue& jobs, DatasetName home)
     : client_(RestClient::InProcess(router)), jobs_(jobs), home_(std::move(home)) {}
 
 void Seeder::Apply(const fs::path& path) {
@@ -108,7 +109,7 @@ void Seeder::ApplySql(const std::string& path) {
   }
 }
 
-void Seeder::LoadFile(const catalog::TableName& name, const fs::path& file) {
+void Seeder::LoadFile(const TableName& name, const fs::path& file) {
   Json options = LoadOptions(file);
   if (options.is_null()) return PassOver(file);
   auto data = std::make_shared<TempFile>();
@@ -128,7 +129,7 @@ void Seeder::LoadFile(const catalog::TableName& name, const fs::path& file) {
   Load(name, std::move(options), data);
 }
 
-Schema Seeder::DeclaredSchema(const catalog::TableName& name) {
+Schema Seeder::DeclaredSchema(const TableName& name) {
   try {
     const Json table = client_->Get(
         name.project, fmt::format("datasets/{}/tables/{}", name.dataset, api::PercentEncode(name.table)));
@@ -139,7 +140,7 @@ Schema Seeder::DeclaredSchema(const catalog::TableName& name) {
   }
 }
 
-void Seeder::AddDataset(const catalog::DatasetName& name) {
+void Seeder::AddDataset(const DatasetName& name) {
   try {
     client_->Post(name.project, "datasets", {{"datasetReference", ToJson(name)}});
   } catch (const Error& error) {
@@ -147,12 +148,12 @@ void Seeder::AddDataset(const catalog::DatasetName& name) {
   }
 }
 
-void Seeder::AddTable(const catalog::TableName& name, Json table) {
+void Seeder::AddTable(const TableName& name, Json table) {
   table["tableReference"] = ToJson(name);
   client_->Post(name.project, fmt::format("datasets/{}/tables", name.dataset), table);
 }
 
-void Seeder::Load(const catalog::TableName& name, Json options, std::shared_ptr<const TempFile> data) {
+void Seeder::Load(const TableName& name, Json options, std::shared_ptr<const TempFile> data) {
   options["destinationTable"] = ToJson(name);
   RunJob(name.project, {{"load", std::move(options)}}, std::move(data));
 }

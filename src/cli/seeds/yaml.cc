@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "cli/seeds/seeder.h"
 #include "cli/seeds/value_check.h"
+#include "model/names.h"
 #include "types/schema.h"
 
 namespace nq::cli {
@@ -154,9 +155,9 @@ Json Record(const Schema& schema, const YAML::Node& node) {
   return record;
 }
 
-void ApplyTable(const catalog::DatasetName& dataset, const YAML::Node& node, Seeder& seeder) {
+void ApplyTable(const DatasetName& dataset, const YAML::Node& node, Seeder& seeder) {
   const Members table = Entry(node, {"id", "columns", "data"});
-  const catalog::TableName name{dataset.project, dataset.dataset, Text(Find(table, "id"))};
+  const TableName name{dataset.project, dataset.dataset, Text(Find(table, "id"))};
   const auto apply = [&] {
     const Json schema_json = {{"fields", Fields(Find(table, "columns"), 0)}};
     seeder.AddTable(name, {{"schema", schema_json}});
@@ -205,7 +206,7 @@ void ApplyDocument(const YAML::Node& document, Seeder& seeder) {
     const Members project = Entry(project_node, {"id", "datasets"});
     for (const YAML::Node& dataset_node : Items(Find(project, "datasets"))) {
       const Members dataset = Entry(dataset_node, {"id", "tables"});
-      const catalog::DatasetName name{Text(Find(project, "id")), Text(Find(dataset, "id"))};
+      const DatasetName name{Text(Find(project, "id")), Text(Find(dataset, "id"))};
       AtLineOf(dataset_node, [&] { seeder.AddDataset(name); });
       for (const YAML::Node& table : Items(Find(dataset, "tables"))) ApplyTable(name, table, seeder);
     }

@@ -4,7 +4,7 @@
 
 namespace nq::errors {
 
-Error CannotConnect(const connectors::HostPort& address, std::string_view cause) {
+Error CannotConnect(const HostPort& address, std::string_view cause) {
   return QueryError(
       fmt::format("Connect to PostgreSQL server at {}:{} failed: {}", address.host, address.port, cause));
 }

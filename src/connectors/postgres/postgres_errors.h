@@ -3,12 +3,12 @@
 #include <string_view>
 
 #include "base/error.h"
-#include "connectors/postgres/address.h"
+#include "model/host_port.h"
 #include "types/schema.h"
 
 namespace nq::errors {
 
-Error CannotConnect(const connectors::HostPort& address, std::string_view cause);
+Error CannotConnect(const HostPort& address, std::string_view cause);
 Error FromPostgres(std::string_view message);
 Error NulForPostgres();
 

@@ -4,8 +4,9 @@
 #include <string>
 
 #include "base/cancel.h"
-#include "connectors/postgres/address.h"
+#include "connectors/postgres/login.h"
 #include "engine/batch.h"
+#include "model/host_port.h"
 
 namespace nq::connectors {
 

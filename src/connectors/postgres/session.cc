@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "connectors/postgres/login.h"
 #include "connectors/postgres/postgres_errors.h"
 
 namespace nq::connectors {

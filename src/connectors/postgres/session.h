@@ -8,7 +8,8 @@
 #include <vector>
 
 #include "base/cancel.h"
-#include "connectors/postgres/address.h"
+#include "connectors/postgres/login.h"
+#include "model/host_port.h"
 
 namespace nq::connectors {
 

@@ -8,6 +8,7 @@
 #include "base/ordered_pipeline.h"
 #include "base/text.h"
 #include "connectors/postgres/copy_encoder.h"
+#include "connectors/postgres/login.h"
 #include "connectors/postgres/postgres_errors.h"
 #include "connectors/postgres/session.h"
 

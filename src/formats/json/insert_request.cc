@@ -31,13 +31,23 @@ bool Flag(std::string_view key, ondemand::value value) {
   return *flag;
 }
 
+// simdjson's errors do not say where they are.
+template <typename Read>
+void ReadingMember(std::string_view key, const Read& read) try {
+  read();
+} catch (const simdjson::simdjson_error& error) {
+  throw BadPayload(fmt::format("Invalid value at '{}'. {}", key, error.what()));
+}
+
 InsertRequest::Row RowOf(ondemand::object object) {
   InsertRequest::Row row{"", kEmptyObject};
   for (ondemand::field member : object) {
     const std::string_view key = member.unescaped_key();
     if (member.value().is_null()) continue;
-    if (key == "json") row.json = member.value().get_object().raw_json();
-    if (key == "insertId") row.insert_id = ScalarText(member.value());
+    ReadingMember(key, [&] {
+      if (key == "json") row.json = member.value().get_object().raw_json();
+      if (key == "insertId") row.insert_id = ScalarText(member.value());
+    });
   }
   if (Utf8Length(row.insert_id) > limits::kInsertIdCharacters) {
     throw Invalid(fmt::format("The row insert id {} is too long. The limit is {} characters.",
@@ -94,11 +104,13 @@ InsertRequest::InsertRequest(std::string body) : body_(std::move(body)) {
     for (ondemand::field member : document.get_object()) {
       const std::string_view key = member.unescaped_key();
       if (member.value().is_null()) continue;
-      if (key == "skipInvalidRows") skip_invalid_rows = Flag(key, member.value());
-      if (key == "ignoreUnknownValues") ignore_unknown_values = Flag(key, member.value());
-      if (key == "templateSuffix") template_suffix = ScalarText(member.value());
-      if (key != "rows") continue;
-      for (ondemand::object row : member.value().get_array()) rows.push_back(RowOf(row));
+      ReadingMember(key, [&] {
+        if (key == "skipInvalidRows") skip_invalid_rows = Flag(key, member.value());
+        if (key == "ignoreUnknownValues") ignore_unknown_values = Flag(key, member.value());
+        if (key == "templateSuffix") template_suffix = ScalarText(member.value());
+        if (key != "rows") return;
+        for (ondemand::object row : member.value().get_array()) rows.push_back(RowOf(row));
+      });
     }
     if (!document.at_end()) throw simdjson::simdjson_error(simdjson::TRAILING_CONTENT);
   } catch (const simdjson::simdjson_error& error) {

@@ -123,9 +123,10 @@ std::optional<HiveOptions> HiveOptionsOf(const Json& configuration) {
       json, "mode",
       {{"AUTO", HiveMode::kAuto}, {"STRINGS", HiveMode::kStrings}, {"CUSTOM", HiveMode::kCustom}});
   std::string prefix = FindString(json, "sourceUriPrefix").value_or("");
+  const bool requires_filter = IsSet(json, "requirePartitionFilter");
   if (!mode && prefix.empty()) return std::nullopt;
   if (prefix.empty()) throw Invalid("hivePartitioningOptions needs a sourceUriPrefix");
-  return HiveOptions{mode.value_or(HiveMode::kAuto), std::move(prefix)};
+  return HiveOptions{mode.value_or(HiveMode::kAuto), std::move(prefix), requires_filter};
 }
 
 SourceFormat FormatOf(const Json& json) {

@@ -40,6 +40,7 @@ struct TimeSpelling {
 struct HiveOptions {
   HiveMode mode = HiveMode::kAuto;
   std::string uri_prefix;
+  bool requires_filter = false;
 };
 
 // What a load job, LOAD DATA or an external table says about its files.

@@ -1,6 +1,7 @@
 #include "sql/rewrite/predicates.h"
 
 #include <algorithm>
+
 #include "sql/functions/function.h"
 #include "sql/functions/operator_names.h"
 #include "sql/tree/free_columns.h"
@@ -32,7 +33,8 @@ bool NeverHolds(const tree::ExprPtr& condition) {
 }
 
 std::optional<tree::ColumnId> OnlyColumn(const tree::Expr& condition) {
-  if (tree::AnyExpr(condition, [](const tree::Expr& part) { return part.query || part.is_volatile; }))
+  if (tree::AnyExpr(condition,
+                    [](const tree::Expr& part) { return part.query || part.is_volatile || part.may_fail; }))
     return std::nullopt;
   const std::set<tree::ColumnId> read = tree::FreeColumns(condition);
   return read.size() == 1 ? std::optional(*read.begin()) : std::nullopt;

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string_view>
 #include <vector>
+
 #include "sql/tree/tree.h"
 
 // The analysis of conditions that filters, MERGE, partition pruning and sources' filters share.
@@ -16,8 +17,8 @@ std::vector<tree::ExprPtr> Conjuncts(const tree::ExprPtr& condition);
 // Whether one of those parts is a literal other than TRUE.
 bool NeverHolds(const tree::ExprPtr& condition);
 
-// The one column that the condition reads. Nothing if it reads none or several, has a subquery or is
-// volatile: it then says nothing of a column's values alone.
+// The one column that the condition reads. Nothing if it reads none or several, calls JavaScript, has a
+// subquery or is volatile: it then says nothing of a column's values alone.
 std::optional<tree::ColumnId> OnlyColumn(const tree::Expr& condition);
 
 // A call of a built-in function whose arguments need no coercion.

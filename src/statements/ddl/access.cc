@@ -1,119 +1,110 @@
-#include <algorithm>
-#include <utility>
-
-#include "base/json_fields.h"
-#include "catalog/operations.h"
-#include "catalog/properties.h"
-#include "statements/ddl/ddl.h"
-#include "statements/grants.h"
-#include "statements/row_policies.h"
-#include "statements/table_iam.h"
-
 // Row access policies, GRANT and REVOKE.
+
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "model/dataset.h"
+#include "model/grants.h"
+#include "model/iam_policy.h"
+#include "model/job_statistics.h"
+#include "model/names.h"
+#include "sql/analyzer/analyzer.h"
+#include "sql/parser/ast.h"
+#include "statements/ddl/ddl.h"
+#include "statements/invocation.h"
+#include "storage/table.h"
+#include "types/type.h"
+#include "types/value.h"
+#include "warehouse/datasets/datasets.h"
+#include "warehouse/tables/policies.h"
+
 namespace nq::statements {
 namespace {
 
 namespace ast = sql::ast;
 
-std::vector<std::string> Members(Scope& scope, const std::vector<ast::ExprPtr>& exprs) {
+std::vector<std::string> Members(Invocation& run, const std::vector<ast::ExprPtr>& exprs) {
   std::vector<std::string> members;
   for (const ast::ExprPtr& expr : exprs) {
-    const Value member = sql::EvaluateConstant(*expr, scope.environment(), TypeKind::kString);
+    const Value member = sql::EvaluateConstant(*expr, run.environment(), TypeKind::kString);
     if (member.is_null()) throw QueryError("A grantee cannot be NULL", expr->position);
-    CheckMember(member.string());
+    ValidateMember(member.string());
     members.push_back(member.string());
   }
   return members;
 }
 
-void SetPresence(Json& list, const Json& item, bool present) {
-  const auto found = std::find_if(list.begin(), list.end(), [&](const Json& other) {
-    return nlohmann::json(other) == nlohmann::json(item);  // whatever the order of members
+TablePtr LockedTable(Invocation& run, const ast::Path& path) {
+  const TableName name = run.paths().TableNameOf(path.parts);
+  run.operation.Lock({name});
+  return run.operation.GetTable(name);
+}
+
+std::vector<RoleGrant> GrantsIn(Invocation& run, const ast::Grant& grant) {
+  std::vector<RoleGrant> grants;
+  for (const std::string& member : Members(run, grant.members)) {
+    for (const ast::Name& role : grant.roles) grants.push_back({role.text, member});
+  }
+  return grants;
+}
+
+void GrantOnSchema(Invocation& run, const ast::Grant& grant) {
+  const DatasetName name = run.paths().DatasetNameOf(grant.name.parts);
+  run.operation.Lock({name});
+  run.operation.UseDataset(name);
+  warehouse::ChangeDataset(run.operation, name, [&](Dataset& dataset) {
+    for (const RoleGrant& given : GrantsIn(run, grant)) SetAccess(dataset, given, !grant.revoke);
   });
-  if (found == list.end() && present) list.push_back(item);
-  if (found != list.end() && !present) list.erase(found);
 }
 
-void GrantOnSchema(Scope& scope, const ast::Grant& grant) {
-  const catalog::DatasetName name = scope.DatasetNameOf(grant.name.parts);
-  catalog::Transaction transaction = scope.Begin({name});
-  scope.UseDataset(name);
-  catalog::Dataset dataset = *scope.snapshot().GetDataset(name);
-  Json access = AccessOf(dataset);
-  for (const std::string& member : Members(scope, grant.members)) {
-    for (const ast::Name& role : grant.roles)
-      SetPresence(access, AccessEntry({role.text, member}), !grant.revoke);
-  }
-  dataset.properties = dataset.properties.With("access", std::move(access));
-  catalog::UpdateDataset(transaction, std::move(dataset));
-  if (!scope.request().dry_run) transaction.Commit();
-}
-
-void GrantOnTable(Scope& scope, const ast::Grant& grant) {
-  const catalog::TableName name = scope.TableNameOf(grant.name.parts);
-  catalog::Transaction transaction = scope.Begin({name});
-  const catalog::TablePtr table = scope.GetTable(name);
+void GrantOnTable(Invocation& run, const ast::Grant& grant) {
+  const TablePtr table = LockedTable(run, grant.name);
   CheckKind(*table, grant.object);
-  const std::vector<std::string> members = Members(scope, grant.members);
-  Json policy = IamPolicyOf(*table);
-  Json& bindings = policy["bindings"];
-  for (const ast::Name& role : grant.roles) {
-    size_t index = 0;
-    while (index < bindings.size() && bindings[index].at("role") != role.text) ++index;
-    if (index == bindings.size()) bindings.push_back({{"role", role.text}, {"members", Json::array()}});
-    for (const std::string& member : members) SetPresence(bindings[index]["members"], member, !grant.revoke);
-  }
-  SetIamPolicy(transaction, *table, policy);
-  if (!scope.request().dry_run) transaction.Commit();
+  IamPolicy policy = table->iam_policy;
+  for (const RoleGrant& given : GrantsIn(run, grant)) policy.Set(given.role, given.member, !grant.revoke);
+  warehouse::SetIamPolicy(run.operation, table->name, std::move(policy));
 }
 
 }  // namespace
 
-Outcome RunDdl(Scope& scope, const ast::Grant& grant) {
+void PrepareDdl(Invocation& run, const ast::Grant& grant) {
   for (const ast::Name& role : grant.roles) {
     if (role.text.find("roles/") == std::string::npos)
       throw QueryError("Invalid role: " + role.text, role.position);
   }
   if (grant.object == ast::Object::kSchema) {
-    GrantOnSchema(scope, grant);
+    GrantOnSchema(run, grant);
   } else {
-    GrantOnTable(scope, grant);
+    GrantOnTable(run, grant);
   }
-  return scope.NewOutcome(StatementType(grant.revoke ? "REVOKE ON" : "GRANT ON", grant.object));
+  run.outcome.statistics.statement_type =
+      StatementType(grant.revoke ? "REVOKE ON" : "GRANT ON", grant.object);
 }
 
-Outcome RunDdl(Scope& scope, const ast::CreatePolicy& create) {
-  const catalog::TableName name = scope.TableNameOf(create.table.parts);
-  catalog::Transaction transaction = scope.Begin({name});
-  const catalog::TablePtr table = scope.GetTable(name);
+void PrepareDdl(Invocation& run, const ast::CreatePolicy& create) {
+  const TablePtr table = LockedTable(run, create.table);
   const std::string& id = create.name.parts.back();
-  const bool exists = FindPolicy(*table, id).has_value();
-  if (exists && !create.or_replace && !create.if_not_exists) throw PolicyExists(name, id);
-  const bool skip = exists && create.if_not_exists;
-  if (!skip) PutPolicy(scope, transaction, *table, {id, create.filter, Members(scope, create.grantees)});
-  return FinishDdl(scope, transaction, "CREATE_ROW_ACCESS_POLICY",
-                   skip     ? "SKIP"
-                   : exists ? "REPLACE"
-                            : "CREATE",
-                   "ddlTargetRowAccessPolicy", PolicyReference(name, id));
+  const bool exists = table->row_policies.contains(id);
+  if (exists && !create.or_replace && !create.if_not_exists) throw warehouse::PolicyExists(table->name, id);
+  const DdlOperation operation = CreateOperation(exists, create.if_not_exists);
+  if (operation != DdlOperation::kSkip)
+    warehouse::PutPolicy(run.operation, table->name, {id, create.filter, Members(run, create.grantees)});
+  ReportDdl(run, "CREATE_ROW_ACCESS_POLICY", operation).ddl_policy = {table->name, id};
 }
 
-Outcome DropPolicy(Scope& scope, const ast::Drop& drop) {
-  const catalog::TableName name = scope.TableNameOf(drop.table.parts);
-  catalog::Transaction transaction = scope.Begin({name});
-  const catalog::TablePtr table = scope.GetTable(name);
+void DropPolicy(Invocation& run, const ast::Drop& drop) {
+  const TablePtr table = LockedTable(run, drop.table);
   if (drop.name.parts.empty()) {
-    DeletePolicy(transaction, *table, "", /*force=*/true);
-    Outcome outcome = FinishDdl(scope, transaction, "DROP_ALL_ROW_ACCESS_POLICIES", "DROP", name);
-    outcome.statistics =
-        outcome.statistics.With("ddlAffectedRowAccessPolicyCount", std::to_string(PoliciesOf(*table).size()));
-    return outcome;
+    ReportDdl(run, "DROP_ALL_ROW_ACCESS_POLICIES", DdlOperation::kDrop, table->name).dropped_policies =
+        warehouse::DeleteAllPolicies(run.operation, table->name);
+    return;
   }
   const std::string& id = drop.name.parts.back();
-  const bool skip = drop.if_exists && !FindPolicy(*table, id);
-  if (!skip) DeletePolicy(transaction, *table, id, /*force=*/false);
-  return FinishDdl(scope, transaction, "DROP_ROW_ACCESS_POLICY", skip ? "SKIP" : "DROP",
-                   "ddlTargetRowAccessPolicy", PolicyReference(name, id));
+  const bool skip = drop.if_exists && !table->row_policies.contains(id);
+  if (!skip) warehouse::DeletePolicy(run.operation, table->name, id, /*force=*/false);
+  ReportDdl(run, "DROP_ROW_ACCESS_POLICY", skip ? DdlOperation::kSkip : DdlOperation::kDrop).ddl_policy = {
+      table->name, id};
 }
 
 }  // namespace nq::statements

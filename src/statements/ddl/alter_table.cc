@@ -1,20 +1,37 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
+#include <string>
+#include <string_view>
 #include <utility>
+#include <vector>
 
+#include "base/context.h"
+#include "base/error.h"
 #include "base/json_fields.h"
 #include "base/text.h"
-#include "catalog/operations.h"
-#include "catalog/partitioning.h"
-#include "catalog/rows.h"
+#include "catalog/catalog.h"
 #include "engine/sql_text.h"
+#include "model/constraints.h"
+#include "model/job_statistics.h"
+#include "model/names.h"
+#include "model/table_metadata.h"
+#include "sql/functions/call.h"
 #include "sql/functions/expressions.h"
+#include "sql/parser/ast.h"
 #include "statements/ddl/ddl.h"
-#include "statements/ddl/ddl_text.h"
-#include "statements/ddl/options.h"
-#include "statements/row_policies.h"
-#include "statements/table_definition.h"
+#include "statements/ddl/table_definition.h"
+#include "statements/invocation.h"
+#include "storage/rows.h"
+#include "storage/table.h"
+#include "types/schema.h"
+#include "types/type.h"
+#include "types/value.h"
+#include "warehouse/information_schema/ddl_text.h"
+#include "warehouse/options/resource_options.h"
+#include "warehouse/tables/definition.h"
+#include "warehouse/tables/tables.h"
 
 namespace nq::statements {
 namespace {
@@ -63,27 +80,26 @@ std::string Widen(const sql::Argument& value, const Type& to, const Context& con
   return sql::LowerCast(value, to, context);
 }
 
-// Applies actions to a table's definition, and then moves its rows once if they no longer fit.
+// Applies actions to a table's definition, and works out how its rows must follow.
 class Alteration {
  public:
-  Alteration(Scope& scope, catalog::TablePtr before, ast::Object object)
-      : scope_(scope), before_(std::move(before)), table_(*before_), object_(object) {
+  Alteration(Invocation& run, TablePtr before) : run_(run), before_(std::move(before)), table_(*before_) {
     for (size_t i = 0; i < table_.schema.size(); ++i) origins_.emplace_back(i);
   }
 
   void Apply(const Action& action) {
     const bool is_note = action.kind == Action::kSetOptions || action.kind == Action::kSetColumnOptions;
-    if (!is_note && table_.kind != catalog::TableKind::kTable) {
+    if (!is_note && table_.kind != TableKind::kTable) {
       throw QueryError(fmt::format("Only options can be altered on {}, which is a {}", table_.name.ToString(),
-                                   catalog::TableKindName(table_.kind)),
+                                   TableKindName(table_.kind)),
                        action.position);
     }
     switch (action.kind) {
       case Action::kSetOptions:
-        table_.properties = WithOptions(scope_, table_.properties, action.options, object_);
+        warehouse::SetOptions(table_, action.options, run_.environment());
         break;
       case Action::kSetCollation:
-        table_.properties = table_.properties.With("defaultCollation", action.text);
+        table_.options.column_defaults.collation = action.text;
         break;
       case Action::kRename:
         table_.name.table = action.path.parts.back();
@@ -92,7 +108,8 @@ class Alteration {
         AddColumn(action);
         break;
       case Action::kAddKey:
-        if (!action.conditional || !ForeignKeyIndex(action.key.name.text)) AddKey(scope_, table_, action.key);
+        if (!action.conditional || table_.options.constraints.Find(action.key.name.text) == nullptr)
+          AddKey(run_, table_, action.key);
         break;
       case Action::kDropKey:
         DropKey(action);
@@ -102,25 +119,24 @@ class Alteration {
     }
   }
 
-  catalog::Table Finish(catalog::Transaction& transaction) {
-    ValidateTableSchema(table_.schema);
+  const Table& table() const { return table_; }
+
+  // SQL for the new columns from the old; nothing if the rows fit as they are.
+  std::optional<std::string> NewColumns() const {
     bool fits = table_.schema.size() == before_->schema.size();
     std::vector<std::string> columns;
     for (size_t i = 0; i < table_.schema.size(); ++i) {
       const Type type = table_.schema[i].type();
       if (const std::optional<size_t> origin = origins_[i]) {
-        columns.push_back(
-            Widen({engine::ColumnName(*origin), before_->schema[*origin].type()}, type, scope_.context()));
+        columns.push_back(Widen({engine::ColumnName(*origin), before_->schema[*origin].type()}, type,
+                                run_.operation.context()));
       } else {
         columns.push_back(engine::LiteralSql(type.is(TypeKind::kArray) ? Value(type, std::vector<Value>())
                                                                        : Value::Null(type)));
       }
       fits = fits && columns.back() == engine::ColumnName(i);
     }
-    if (!fits && !scope_.request().dry_run)
-      catalog::MoveRows(transaction, table_, *before_, Join(columns, ", "));
-    if (!scope_.request().dry_run) catalog::RemoveExpiredRows(transaction, table_);
-    return std::move(table_);
+    return fits ? std::nullopt : std::optional(Join(columns, ", "));
   }
 
  private:
@@ -130,7 +146,7 @@ class Alteration {
       if (action.conditional) return;
       throw QueryError("Column already exists: " + name.text, name.position);
     }
-    Field field = DefineColumn(scope_, action.column);
+    Field field = DefineColumn(run_, action.column);
     if (field.mode == Mode::kRequired) {
       throw Invalid(fmt::format("Cannot add required fields to an existing schema. (field: {})", name.text));
     }
@@ -141,7 +157,7 @@ class Alteration {
           "its default with ALTER COLUMN SET DEFAULT",
           name.position);
     }
-    catalog::ApplyFieldDefaults(table_.properties, field);
+    table_.options.column_defaults.ApplyTo(field);
     table_.schema.push_back(std::move(field));
     origins_.emplace_back();
   }
@@ -173,14 +189,14 @@ class Alteration {
         field.name = action.text;
         break;
       case Action::kSetColumnOptions:
-        SetColumnOptions(scope_, field, action.options);
+        warehouse::SetOptions(field, action.options, run_.environment());
         break;
       case Action::kSetColumnType:
         SetType(field, action);
         break;
       case Action::kSetColumnDefault:
         field.default_expression = action.column.default_text;
-        CheckDefault(scope_, field);
+        warehouse::CheckDefault(run_.compiler, field);
         break;
       default:
         if (field.mode != Mode::kRequired) {
@@ -191,12 +207,12 @@ class Alteration {
   }
 
   void SetType(Field& field, const Action& action) {
-    const Field wider = DefineColumn(scope_, action.column);
+    const Field wider = DefineColumn(run_, action.column);
     if (!Widens(field, wider)) {
       throw QueryError(
           fmt::format("ALTER TABLE ALTER COLUMN SET DATA TYPE requires that the existing column type ({}) is "
                       "assignable to the new type ({})",
-                      TypeText(field), TypeText(wider)),
+                      warehouse::TypeText(field), warehouse::TypeText(wider)),
           action.column.type.position);
     }
     if (field.kind != wider.kind) CheckUnused(action.column.name, "given another type");
@@ -204,87 +220,79 @@ class Alteration {
   }
 
   void CheckUnused(const ast::Name& column, std::string_view change) const {
-    const Json& json = table_.properties.json();
-    const Json& keys = ObjectOrEmpty(json, "tableConstraints");
+    const TableOptions& options = table_.options;
     const auto check = [&](const std::optional<std::string>& name, std::string_view use) {
       if (!name || !EqualsIgnoreCase(*name, column.text)) return;
       throw QueryError(fmt::format("Column {} is used for {} and cannot be {}", column.text, use, change),
                        column.position);
     };
-    for (const char* member : {"timePartitioning", "rangePartitioning"}) {
-      check(FindString(ObjectOrEmpty(json, member), "field"), "partitioning");
+    if (options.layout.partitioning) check(options.layout.partitioning->field, "partitioning");
+    for (const std::string& name : options.layout.clustering) check(name, "clustering");
+    for (const std::string& name : options.constraints.primary_key) check(name, "the primary key");
+    for (const ForeignKey& key : options.constraints.foreign_keys) {
+      for (const ForeignKey::Pair& pair : key.columns) check(pair.own, "a foreign key");
     }
-    for (const std::string& name : StringList(ObjectOrEmpty(json, "clustering"), "fields"))
-      check(name, "clustering");
-    for (const std::string& name : StringList(ObjectOrEmpty(keys, "primaryKey"), "columns"))
-      check(name, "the primary key");
-    for (const Json& key : ArrayOrEmpty(keys, "foreignKeys")) {
-      for (const Json& pair : ArrayOrEmpty(key, "columnReferences"))
-        check(FindString(pair, "referencingColumn"), "a foreign key");
-    }
-    if (HasPolicies(table_)) {
+    if (!table_.row_policies.empty()) {
       throw QueryError(fmt::format("A column of a table with row access policies cannot be {}", change),
                        column.position);
     }
   }
 
-  std::optional<size_t> ForeignKeyIndex(const std::string& name) const {
-    const Json& keys =
-        ArrayOrEmpty(ObjectOrEmpty(table_.properties.json(), "tableConstraints"), "foreignKeys");
-    for (size_t i = 0; i < keys.size(); ++i) {
-      if (FindString(keys[i], "name") == name) return i;
-    }
-    return std::nullopt;
-  }
-
   void DropKey(const Action& action) {
-    Json keys = ObjectOrEmpty(table_.properties.json(), "tableConstraints");
-    if (const std::optional<size_t> index = ForeignKeyIndex(action.text)) {
-      keys["foreignKeys"].erase(*index);
-      if (keys["foreignKeys"].empty()) keys.erase("foreignKeys");
-    } else if (!(action.text.empty() && keys.erase("primaryKey") == 1) && !action.conditional) {
-      throw QueryError(
-          action.text.empty() ? "The table has no primary key" : "Constraint not found: " + action.text,
-          action.position);
-    }
-    table_.properties = table_.properties.With("tableConstraints", keys.empty() ? Json() : keys);
+    Constraints& keys = table_.options.constraints;
+    const bool was_there = action.text.empty() ? !std::exchange(keys.primary_key, {}).empty()
+                                               : std::erase_if(keys.foreign_keys, [&](const ForeignKey& key) {
+                                                   return key.name == action.text;
+                                                 }) > 0;
+    if (was_there || action.conditional) return;
+    throw QueryError(
+        action.text.empty() ? "The table has no primary key" : "Constraint not found: " + action.text,
+        action.position);
   }
 
-  Scope& scope_;
-  const catalog::TablePtr before_;
-  catalog::Table table_;
-  ast::Object object_;
+  Invocation& run_;
+  const TablePtr before_;
+  Table table_;
+
   std::vector<std::optional<size_t>> origins_;  // of each column, in the schema before
 };
 
 }  // namespace
 
-Outcome AlterTable(Scope& scope, const ast::Alter& alter) {
-  const catalog::TableName name = scope.TableNameOf(alter.name.parts);
+void AlterTable(Invocation& run, const ast::Alter& alter) {
+  const TableName name = run.paths().TableNameOf(alter.name.parts);
   std::vector<catalog::Lock> locks = {name};
   for (const Action& action : alter.actions) {
     if (action.kind != Action::kRename) continue;
-    if (action.path.parts.size() > 1 && scope.TableNameOf(action.path.parts).parent() != name.parent()) {
+    if (action.path.parts.size() > 1 &&
+        run.paths().TableNameOf(action.path.parts).parent() != name.parent()) {
       throw QueryError("A table cannot be renamed into another dataset", action.path.position);
     }
-    locks.emplace_back(catalog::TableName{name.project, name.dataset, action.path.parts.back()});
+    locks.emplace_back(TableName{name.project, name.dataset, action.path.parts.back()});
   }
-  catalog::Transaction transaction = scope.Begin(locks);
-  const std::string type = StatementType("ALTER", alter.object);
-  if (alter.if_exists && !scope.snapshot().FindTable(name))
-    return FinishDdl(scope, transaction, type, "SKIP", name);
-  const catalog::TablePtr before = scope.GetTable(name);
+  run.operation.Lock(locks);
+  const bool skip = alter.if_exists && !run.operation.snapshot().FindTable(name);
+  ReportDdl(run, StatementType("ALTER", alter.object), skip ? DdlOperation::kSkip : DdlOperation::kAlter,
+            name);
+  if (skip) return;
+  const TablePtr before = run.operation.GetTable(name);
   CheckKind(*before, alter.object);
-  Alteration alteration(scope, before, alter.object);
+
+  Alteration alteration(run, before);
   for (const Action& action : alter.actions) alteration.Apply(action);
-  catalog::Table table = alteration.Finish(transaction);
-  if (table.name != before->name) {
-    ValidateName(table.name);
-    transaction.DropTable(before->name);
-    if (transaction.snapshot().FindTable(table.name)) throw TableExists(table.name);
+  catalog::Transaction& transaction = run.operation.transaction();
+  if (const TableName& renamed = alteration.table().name; renamed != before->name) {
+    ValidateName(renamed);
+    warehouse::DeleteTable(run.operation, before->name);
+    if (transaction.snapshot().FindTable(renamed)) throw TableExists(renamed);
   }
-  catalog::UpdateTable(transaction, std::move(table));
-  return FinishDdl(scope, transaction, type, "ALTER", name);
+  const TablePtr altered = warehouse::UpdateTable(run.operation, alteration.table());
+  run.operation.Then([&transaction, before, altered, columns = alteration.NewColumns()] {
+    Table table = *altered;
+    if (columns) storage::RewriteRows(transaction, table, *before, *columns);
+    storage::RemoveExpiredRows(transaction, table);
+    transaction.PutTable(std::move(table));
+  });
 }
 
 }  // namespace nq::statements

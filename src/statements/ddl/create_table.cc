@@ -1,21 +1,37 @@
 #include <fmt/format.h>
 
+#include <optional>
+#include <string>
 #include <utility>
+#include <vector>
 
+#include "base/error.h"
+#include "base/json_bag.h"
 #include "base/json_fields.h"
 #include "base/text.h"
-#include "catalog/operations.h"
-#include "catalog/partitioning.h"
-#include "catalog/rows.h"
+#include "model/job_statistics.h"
+#include "model/names.h"
+#include "model/table_metadata.h"
+#include "sql/analyzer/analyzer.h"
 #include "sql/lowering/lowering.h"
-#include "statements/clones.h"
+#include "sql/parser/ast.h"
+#include "sql/tree/analyzed.h"
 #include "statements/ddl/ddl.h"
-#include "statements/ddl/options.h"
-#include "statements/external_table.h"
-#include "statements/file_options.h"
-#include "statements/table_definition.h"
-#include "statements/table_writer.h"
-#include "statements/views.h"
+#include "statements/ddl/table_definition.h"
+#include "statements/invocation.h"
+#include "storage/table.h"
+#include "types/type.h"
+#include "types/value.h"
+#include "warehouse/compiler/query_rows.h"
+#include "warehouse/operation.h"
+#include "warehouse/options/file_options.h"
+#include "warehouse/options/option_schema.h"
+#include "warehouse/options/resource_options.h"
+#include "warehouse/sources/external_table.h"
+#include "warehouse/tables/definition.h"
+#include "warehouse/tables/tables.h"
+#include "warehouse/write/clones.h"
+#include "warehouse/write/table_writer.h"
 
 namespace nq::statements {
 namespace {
@@ -25,58 +41,59 @@ using ast::Object;
 
 // A table as a statement defines it, and the query that fills it.
 struct Draft {
-  catalog::Table table;
+  Table table;
   std::optional<sql::Query> rows;
+  TablePtr cloned;  // or the table whose rows it takes
 };
 
-Draft DraftStored(Scope& scope, const ast::CreateTable& create, catalog::Table table) {
+Draft DraftStored(Invocation& run, const ast::CreateTable& create, Table table) {
   if (create.files.connection)
     throw Unsupported("A table WITH CONNECTION", create.files.connection->position);
   const ast::TableDefinition& definition = create.definition;
   if (create.origin == ast::CreateTable::kLike) {
-    table = DefinitionOf(*scope.GetTable(scope.TableNameOf(create.source.parts)), table.name);
+    table = warehouse::DefinitionOf(*run.operation.GetTable(run.paths().TableNameOf(create.source.parts)),
+                                    table.name);
   }
   const bool has_columns = !definition.columns.empty() || create.origin == ast::CreateTable::kLike;
   if (!has_columns && !create.query)
     throw QueryError("No column definitions in CREATE TABLE statement", create.name.position);
   Draft draft;
   if (!has_columns) {
-    draft.rows = sql::AnalyzeQuery(*create.query, scope.environment());
-    table.schema = NamedColumns(*draft.rows, "CREATE TABLE", create.name.position);
+    draft.rows = sql::AnalyzeQuery(*create.query, run.environment());
+    table.schema = warehouse::NamedColumns(*draft.rows, "CREATE TABLE", create.name.position);
   }
-  draft.table = DefineTable(scope, std::move(table), definition);
+  draft.table = DefineTable(run, std::move(table), definition);
   if (has_columns && create.query)
-    draft.rows = sql::AnalyzeQuery(*create.query, scope.environment(), &draft.table.schema);
-  if (draft.rows && catalog::HasIngestionTime(draft.table)) {
+    draft.rows = sql::AnalyzeQuery(*create.query, run.environment(), &draft.table.schema);
+  if (draft.rows && draft.table.has_ingestion_time()) {
     throw QueryError("CREATE TABLE AS SELECT cannot make a table that is partitioned by ingestion time",
                      create.name.position);
   }
   return draft;
 }
 
-catalog::Table DraftCopy(Scope& scope, catalog::Transaction& transaction, const ast::CreateTable& create,
-                         const catalog::TableName& name) {
+Draft DraftCopy(Invocation& run, const ast::CreateTable& create, const TableName& name) {
   if (create.definition.partition_by || !create.definition.cluster_by.empty()) {
     throw QueryError("A copy or clone has the partitioning and clustering of its source",
                      create.name.position);
   }
   std::optional<int64_t> as_of;
   if (create.system_time) {
-    const Value time = sql::EvaluateConstant(*create.system_time, scope.environment(), TypeKind::kTimestamp);
+    const Value time = sql::EvaluateConstant(*create.system_time, run.environment(), TypeKind::kTimestamp);
     if (time.is_null())
       throw QueryError("FOR SYSTEM_TIME AS OF cannot be NULL", create.system_time->position);
     as_of = time.int64();
   }
-  const CopyKind kind = create.object == Object::kSnapshotTable     ? CopyKind::kSnapshot
-                        : create.origin == ast::CreateTable::kClone ? CopyKind::kClone
-                                                                    : CopyKind::kCopy;
-  return DefineTable(scope,
-                     CopyOf(scope, transaction, scope.TableNameOf(create.source.parts), as_of, name, kind),
-                     create.definition, create.object);
+  const warehouse::CopyKind kind = create.object == Object::kSnapshotTable ? warehouse::CopyKind::kSnapshot
+                                   : create.origin == ast::CreateTable::kClone ? warehouse::CopyKind::kClone
+                                                                               : warehouse::CopyKind::kCopy;
+  warehouse::Clone clone =
+      warehouse::PrepareClone(run.operation, run.paths().TableNameOf(create.source.parts), as_of, name, kind);
+  return {.table = DefineTable(run, std::move(clone.table), create.definition), .cloned = clone.source};
 }
 
-catalog::Table DraftView(Scope& scope, const ast::CreateTable& create, catalog::Table view) {
-  sql::Query query = sql::AnalyzeQuery(*create.query, scope.StoredEnvironment(view.name.project));
+Table DraftView(Invocation& run, const ast::CreateTable& create, Table view) {
+  sql::Query query = warehouse::AnalyzeView(run.compiler, view, *create.query);
   ast::TableDefinition definition = create.definition;
   const std::vector<ast::Column> columns = std::exchange(definition.columns, {});
   if (!columns.empty()) {
@@ -87,64 +104,52 @@ catalog::Table DraftView(Scope& scope, const ast::CreateTable& create, catalog::
                       columns.size(), query.columns.size()),
           create.name.position);
     }
-    view.internal = view.internal.With("namesColumns", true);
+    view.names_columns = true;
   }
   for (size_t i = 0; i < columns.size(); ++i) query.columns[i].name = columns[i].name.text;
-  view.schema = NamedColumns(query, "CREATE VIEW", create.name.position);
+  view.schema = warehouse::NamedColumns(query, "CREATE VIEW", create.name.position);
   for (size_t i = 0; i < columns.size(); ++i)
-    SetColumnOptions(scope, view.schema[i], columns[i].type.options);
+    warehouse::SetOptions(view.schema[i], columns[i].type.options, run.environment());
   if (create.object == Object::kView) {
-    view.properties = view.properties.With("view", {{"query", create.query_text}, {"useLegacySql", false}});
+    view.options.view = {.query = create.query_text, .use_legacy_sql = false};
   } else {
-    if (!create.query->order_by.empty() || create.query->limit.count) {
-      throw QueryError("Materialized views do not support ORDER BY or LIMIT", create.query->position);
-    }
-    view.properties = view.properties.With("materializedView", {{"query", create.query_text}});
+    view.options.materialized_view = {.query = create.query_text};
   }
-  return DefineTable(scope, std::move(view), definition, create.object);
+  return DefineTable(run, std::move(view), definition);
 }
 
-catalog::Table DraftExternal(Scope& scope, const ast::CreateTable& create, catalog::Table table) {
+Table DraftExternal(Invocation& run, const ast::CreateTable& create, Table table) {
   if (create.origin != ast::CreateTable::kNone)
     throw QueryError("An external table cannot be made from another table", create.source.position);
   ast::TableDefinition definition = create.definition;
   definition.options.clear();
-  std::vector<const ast::Option*> file_options;
-  for (const ast::Option& option : create.definition.options) {
-    if (IsFileOption(AsciiLower(option.name.text))) {
-      file_options.push_back(&option);
-    } else {
-      definition.options.push_back(option);
-    }
-  }
-  table = DefineTable(scope, std::move(table), definition, create.object);
-  Json files = ExternalConfigurationFrom(scope, file_options, PartitionColumns(scope, create.files));
-  if (create.files.connection) files["connectionId"] = Join(create.files.connection->parts, ".");
-  if (table.schema.empty()) {
-    files["autodetect"] = true;
-  } else {
-    files["schema"] = SchemaToJson(table.schema);
-  }
-  table.schema = DetectExternalSchema(scope, files);
-  files.erase("schema");
-  table.properties = table.properties.With("externalDataConfiguration", std::move(files));
+  std::vector<ast::Option> file_options;
+  for (const ast::Option& option : create.definition.options)
+    (warehouse::FindOption(warehouse::FileOptionSchema(), option.name.text) != nullptr ? file_options
+                                                                                       : definition.options)
+        .push_back(option);
+  table = DefineTable(run, std::move(table), definition);
+  JsonBag files = warehouse::ExternalConfigurationFrom(file_options, PartitionColumns(run, create.files),
+                                                       run.environment());
+  if (create.files.connection) files = files.With("connectionId", Join(create.files.connection->parts, "."));
+  table.options.external_files = table.schema.empty() ? files.With("autodetect", true) : files;
+  table.schema = warehouse::DetectExternalSchema(run.operation, table);
   return table;
 }
 
-Draft DraftOf(Scope& scope, catalog::Transaction& transaction, const ast::CreateTable& create,
-              const catalog::TableName& name) {
-  catalog::Table table{.name = name, .kind = KindOf(create.object)};
-  if (create.object == Object::kExternalTable) return {DraftExternal(scope, create, std::move(table))};
-  if (create.origin > ast::CreateTable::kLike) return {DraftCopy(scope, transaction, create, name)};
-  if (create.object == Object::kTable) return DraftStored(scope, create, std::move(table));
-  return {DraftView(scope, create, std::move(table))};
+Draft DraftOf(Invocation& run, const ast::CreateTable& create, const TableName& name) {
+  Table table{{.name = name, .kind = KindOf(create.object)}};
+  if (create.object == Object::kExternalTable) return {DraftExternal(run, create, std::move(table))};
+  if (create.origin > ast::CreateTable::kLike) return DraftCopy(run, create, name);
+  if (create.object == Object::kTable) return DraftStored(run, create, std::move(table));
+  return {DraftView(run, create, std::move(table))};
 }
 
-void CheckReplaceable(const catalog::Table& existing, const catalog::Table& table) {
-  if (existing.kind != table.kind) throw catalog::WrongKind(existing);
-  const std::string before = catalog::DescribeLayout(existing);
-  const std::string after = catalog::DescribeLayout(table);
-  if (table.kind != catalog::TableKind::kTable || EqualsIgnoreCase(before, after)) return;
+void CheckReplaceable(const Table& existing, const Table& table) {
+  if (existing.kind != table.kind) throw WrongKind(existing);
+  const std::string before = existing.options.layout.Describe();
+  const std::string after = table.options.layout.Describe();
+  if (table.kind != TableKind::kTable || EqualsIgnoreCase(before, after)) return;
   throw Invalid(fmt::format(
       "Cannot replace a table with a different partitioning spec. Instead, DROP the table, and then "
       "recreate it. New partitioning spec is {} and existing spec is {}",
@@ -153,34 +158,32 @@ void CheckReplaceable(const catalog::Table& existing, const catalog::Table& tabl
 
 }  // namespace
 
-Outcome RunDdl(Scope& scope, const ast::CreateTable& create) {
-  const catalog::TableName name = TargetName(scope, create.name, create.temporary);
-  catalog::Transaction transaction = scope.Begin({name});
-  scope.UseDataset(name.parent());
-  const catalog::TablePtr existing = scope.snapshot().FindTable(name);
-  const bool skip = existing && create.if_not_exists;
-  Draft draft = DraftOf(scope, transaction, create, name);
-  const Schema schema = draft.table.schema;
-  if (!skip) {
-    if (existing && create.or_replace) {
-      CheckReplaceable(*existing, draft.table);
-      catalog::DeleteTable(transaction, name);
-    }
-    catalog::Table table = *catalog::CreateTable(transaction, std::move(draft.table));
-    if (draft.rows) {
-      scope.Account(*draft.rows);
-      if (!scope.request().dry_run) InsertRows(transaction, table, sql::LowerQuery(*draft.rows));
-      transaction.PutTable(std::move(table));
-    }
+void PrepareDdl(Invocation& run, const ast::CreateTable& create) {
+  warehouse::Operation& operation = run.operation;
+  const TableName name = TargetName(run, create.name, create.temporary);
+  operation.Lock({name});
+  operation.UseDataset(name.parent());
+  const TablePtr existing = operation.snapshot().FindTable(name);
+  Draft draft = DraftOf(run, create, name);
+  const DdlOperation change = CreateOperation(existing != nullptr, create.if_not_exists);
+  ReportDdl(run, draft.rows ? "CREATE_TABLE_AS_SELECT" : StatementType("CREATE", create.object), change, name)
+      .schema = draft.table.schema;
+  if (change == DdlOperation::kSkip) return;
+
+  if (existing && create.or_replace) {
+    CheckReplaceable(*existing, draft.table);
+    warehouse::DeleteTable(operation, name);
   }
-  Outcome outcome = FinishDdl(scope, transaction,
-                              draft.rows ? "CREATE_TABLE_AS_SELECT" : StatementType("CREATE", create.object),
-                              skip       ? "SKIP"
-                              : existing ? "REPLACE"
-                                         : "CREATE",
-                              name);
-  outcome.schema = schema;
-  return outcome;
+  const TablePtr created = warehouse::CreateTable(operation, std::move(draft.table));
+  if (draft.cloned)
+    operation.Then(
+        [&operation, created, source = draft.cloned] { warehouse::FillClone(operation, *created, *source); });
+  if (!draft.rows) return;
+  operation.Then([&operation, created, select = run.compiler.Lower(*draft.rows)] {
+    Table table = *created;
+    warehouse::InsertRows(operation, table, select);
+    operation.transaction().PutTable(std::move(table));
+  });
 }
 
 }  // namespace nq::statements

@@ -3,8 +3,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/error.h"
 #include "base/json_fields.h"
-#include "catalog/operations.h"
+#include "model/job_statistics.h"
+#include "model/names.h"
+#include "model/table_metadata.h"
+#include "statements/invocation.h"
+#include "storage/table.h"
+#include "warehouse/tables/tables.h"
 
 namespace nq::statements {
 namespace {
@@ -12,19 +18,19 @@ namespace {
 namespace ast = sql::ast;
 using ast::Object;
 
-Outcome DropTable(Scope& scope, const ast::Drop& drop) {
-  const catalog::TableName name = scope.TableNameOf(drop.name.parts);
+void DropTable(Invocation& run, const ast::Drop& drop) {
+  const TableName name = run.paths().TableNameOf(drop.name.parts);
   if (name.table.find_first_of("$@") != std::string::npos)
     throw Invalid("Table \"" + name.table + "\" cannot include decorator");
-  catalog::Transaction transaction = scope.Begin({name});
-  const catalog::TablePtr table = scope.snapshot().FindTable(name);
+  run.operation.Lock({name});
+  const TablePtr table = run.operation.snapshot().FindTable(name);
   const bool skip = !table && drop.if_exists;
   if (!skip) {
-    scope.UseDataset(name.parent());
+    run.operation.UseDataset(name.parent());
     if (table) CheckKind(*table, drop.object);
-    catalog::DeleteTable(transaction, name);
+    warehouse::DeleteTable(run.operation, name);
   }
-  return FinishDdl(scope, transaction, StatementType("DROP", drop.object), skip ? "SKIP" : "DROP", name);
+  ReportDdl(run, StatementType("DROP", drop.object), skip ? DdlOperation::kSkip : DdlOperation::kDrop, name);
 }
 
 }  // namespace
@@ -35,64 +41,62 @@ std::string StatementType(std::string_view verb, Object object) {
   return type;
 }
 
-Outcome FinishDdl(Scope& scope, catalog::Transaction& transaction, std::string statement_type,
-                  std::string_view operation, const std::string& target_member, Json target) {
-  if (!scope.request().dry_run) transaction.Commit();
-  Outcome outcome = scope.NewOutcome(std::move(statement_type));
-  Json statistics = outcome.statistics.json();
-  statistics["ddlOperationPerformed"] = operation;
-  statistics[target_member] = std::move(target);
-  outcome.statistics = catalog::Properties(std::move(statistics));
-  return outcome;
+DdlOperation CreateOperation(bool exists, bool if_not_exists) {
+  if (!exists) return DdlOperation::kCreate;
+  return if_not_exists ? DdlOperation::kSkip : DdlOperation::kReplace;
 }
 
-Outcome FinishDdl(Scope& scope, catalog::Transaction& transaction, std::string statement_type,
-                  std::string_view operation, const catalog::TableName& target) {
-  Outcome outcome =
-      FinishDdl(scope, transaction, std::move(statement_type), operation, "ddlTargetTable", ToJson(target));
-  outcome.target = target;
-  return outcome;
+QueryStatistics& ReportDdl(Invocation& run, std::string statement_type, DdlOperation operation) {
+  run.outcome.statistics.statement_type = std::move(statement_type);
+  run.outcome.statistics.ddl_operation = operation;
+  return run.outcome.statistics;
 }
 
-catalog::TableKind KindOf(Object object) {
+QueryStatistics& ReportDdl(Invocation& run, std::string statement_type, DdlOperation operation,
+                           const TableName& target) {
+  run.outcome.target = run.outcome.statistics.ddl_table = target;
+  return ReportDdl(run, std::move(statement_type), operation);
+}
+
+TableKind KindOf(Object object) {
   switch (object) {
     case Object::kView:
-      return catalog::TableKind::kView;
+      return TableKind::kView;
     case Object::kMaterializedView:
-      return catalog::TableKind::kMaterializedView;
+      return TableKind::kMaterializedView;
     case Object::kExternalTable:
-      return catalog::TableKind::kExternal;
+      return TableKind::kExternal;
     case Object::kSnapshotTable:
-      return catalog::TableKind::kSnapshot;
+      return TableKind::kSnapshot;
     default:
-      return catalog::TableKind::kTable;
+      return TableKind::kTable;
   }
 }
 
-void CheckKind(const catalog::Table& table, Object object) {
-  const bool is_table = table.kind == catalog::TableKind::kExternal && object == Object::kTable;
-  if (table.kind != KindOf(object) && !is_table) throw catalog::WrongKind(table);
+void CheckKind(const Table& table, Object object) {
+  const bool is_table = table.kind == TableKind::kExternal && object == Object::kTable;
+  if (table.kind != KindOf(object) && !is_table) throw WrongKind(table);
 }
 
-Outcome RunDdl(Scope& scope, const ast::Alter& alter) {
-  return alter.object == Object::kSchema ? AlterSchema(scope, alter) : AlterTable(scope, alter);
+void PrepareDdl(Invocation& run, const ast::Alter& alter) {
+  return alter.object == Object::kSchema ? AlterSchema(run, alter) : AlterTable(run, alter);
 }
 
-Outcome RunDdl(Scope& scope, const ast::Drop& drop) {
+void PrepareDdl(Invocation& run, const ast::Drop& drop) {
   switch (drop.object) {
     case Object::kSchema:
-      return DropSchema(scope, drop);
+      return DropSchema(run, drop);
     case Object::kFunction:
     case Object::kTableFunction:
     case Object::kProcedure:
-      return DropRoutine(scope, drop);
+      return DropRoutine(run, drop);
     case Object::kRowAccessPolicy:
-      return DropPolicy(scope, drop);
+      return DropPolicy(run, drop);
     case Object::kSearchIndex:
     case Object::kVectorIndex:
-      return DropIndex(scope, drop);
+      return DropIndex(run, drop);
     default:
-      return DropTable(scope, drop);
+      return DropTable(run, drop);
   }
 }
 

@@ -3,40 +3,45 @@
 #include <string>
 #include <string_view>
 
-#include "catalog/catalog.h"
+#include "model/job_statistics.h"
+#include "model/names.h"
+#include "model/table_metadata.h"
 #include "sql/parser/statement.h"
-#include "statements/scope.h"
+#include "statements/invocation.h"
+#include "storage/table.h"
 
-// A dry run makes every check, in a transaction that it does not commit.
+// Each makes every check and stages its change to the catalog, so a dry run finds what a real one would.
 namespace nq::statements {
 
-Outcome RunDdl(Scope& scope, const sql::ast::CreateSchema& create);
-Outcome RunDdl(Scope& scope, const sql::ast::CreateTable& create);
-Outcome RunDdl(Scope& scope, const sql::ast::CreateRoutine& create);
-Outcome RunDdl(Scope& scope, const sql::ast::CreatePolicy& create);
-Outcome RunDdl(Scope& scope, const sql::ast::CreateIndex& create);
-Outcome RunDdl(Scope& scope, const sql::ast::Alter& alter);
-Outcome RunDdl(Scope& scope, const sql::ast::Drop& drop);
-Outcome RunDdl(Scope& scope, const sql::ast::Grant& grant);
+void PrepareDdl(Invocation& run, const sql::ast::CreateSchema& create);
+void PrepareDdl(Invocation& run, const sql::ast::CreateTable& create);
+void PrepareDdl(Invocation& run, const sql::ast::CreateRoutine& create);
+void PrepareDdl(Invocation& run, const sql::ast::CreatePolicy& create);
+void PrepareDdl(Invocation& run, const sql::ast::CreateIndex& create);
+void PrepareDdl(Invocation& run, const sql::ast::Alter& alter);
+void PrepareDdl(Invocation& run, const sql::ast::Drop& drop);
+void PrepareDdl(Invocation& run, const sql::ast::Grant& grant);
 
 // The parts of ALTER and DROP that the file of each kind of object has.
-Outcome AlterSchema(Scope& scope, const sql::ast::Alter& alter);
-Outcome AlterTable(Scope& scope, const sql::ast::Alter& alter);
-Outcome DropSchema(Scope& scope, const sql::ast::Drop& drop);
-Outcome DropRoutine(Scope& scope, const sql::ast::Drop& drop);
-Outcome DropPolicy(Scope& scope, const sql::ast::Drop& drop);
-Outcome DropIndex(Scope& scope, const sql::ast::Drop& drop);
+void AlterSchema(Invocation& run, const sql::ast::Alter& alter);
+void AlterTable(Invocation& run, const sql::ast::Alter& alter);
+void DropSchema(Invocation& run, const sql::ast::Drop& drop);
+void DropRoutine(Invocation& run, const sql::ast::Drop& drop);
+void DropPolicy(Invocation& run, const sql::ast::Drop& drop);
+void DropIndex(Invocation& run, const sql::ast::Drop& drop);
 
 // "CREATE_MATERIALIZED_VIEW".
 std::string StatementType(std::string_view verb, sql::ast::Object object);
-// Commits, unless this is a dry run. `operation` is CREATE, REPLACE, SKIP, ALTER or DROP.
-Outcome FinishDdl(Scope& scope, catalog::Transaction& transaction, std::string statement_type,
-                  std::string_view operation, const std::string& target_member, Json target);
-Outcome FinishDdl(Scope& scope, catalog::Transaction& transaction, std::string statement_type,
-                  std::string_view operation, const catalog::TableName& target);
+// What a CREATE does to a name that may be taken.
+DdlOperation CreateOperation(bool exists, bool if_not_exists);
 
-catalog::TableKind KindOf(sql::ast::Object object);
+// These set the outcome. The first leaves the target to the caller, and the second names a table.
+QueryStatistics& ReportDdl(Invocation& run, std::string statement_type, DdlOperation operation);
+QueryStatistics& ReportDdl(Invocation& run, std::string statement_type, DdlOperation operation,
+                           const TableName& target);
+
+TableKind KindOf(sql::ast::Object object);
 // Throws unless a statement about such an object may work on the table.
-void CheckKind(const catalog::Table& table, sql::ast::Object object);
+void CheckKind(const Table& table, sql::ast::Object object);
 
 }  // namespace nq::statements

@@ -1,9 +1,21 @@
 #include <fmt/format.h>
 
+#include <optional>
+#include <string>
 #include <utility>
 
+#include "base/error.h"
 #include "base/json_fields.h"
+#include "model/job_statistics.h"
+#include "model/names.h"
+#include "model/table_metadata.h"
+#include "platform/clock.h"
+#include "sql/parser/ast.h"
 #include "statements/ddl/ddl.h"
+#include "statements/invocation.h"
+#include "storage/table.h"
+#include "types/schema.h"
+#include "warehouse/tables/tables.h"
 
 // Search and vector indexes change no result, so a table only remembers its one of each kind.
 namespace nq::statements {
@@ -11,21 +23,17 @@ namespace {
 
 namespace ast = sql::ast;
 
-std::string MemberFor(ast::Object object) {
-  return object == ast::Object::kSearchIndex ? "searchIndex" : "vectorIndex";
-}
-
-std::optional<std::string> IndexName(const catalog::Table& table, ast::Object object) {
-  return FindString(ObjectOrEmpty(table.internal.json(), MemberFor(object)), "name");
+std::optional<TableIndex>& IndexOf(Table& table, ast::Object object) {
+  return object == ast::Object::kSearchIndex ? table.search_index : table.vector_index;
 }
 
 }  // namespace
 
-Outcome RunDdl(Scope& scope, const ast::CreateIndex& create) {
-  const catalog::TableName name = scope.TableNameOf(create.table.parts);
-  catalog::Transaction transaction = scope.Begin({name});
-  catalog::Table table = *scope.GetTable(name);
-  if (table.kind != catalog::TableKind::kTable) throw catalog::WrongKind(table);
+void PrepareDdl(Invocation& run, const ast::CreateIndex& create) {
+  const TableName name = run.paths().TableNameOf(create.table.parts);
+  run.operation.Lock({name});
+  Table table = *run.operation.GetTable(name);
+  if (table.kind != TableKind::kTable) throw WrongKind(table);
   for (const auto* columns : {&create.columns, &create.stored}) {
     for (const ast::Name& column : *columns) {
       if (!FindField(table.schema, column.text))
@@ -33,37 +41,34 @@ Outcome RunDdl(Scope& scope, const ast::CreateIndex& create) {
     }
   }
   const std::string& id = create.name.parts.back();
-  const std::optional<std::string> existing = IndexName(table, create.object);
-  const bool skip = existing == id && create.if_not_exists;
-  if (existing && !skip && !(existing == id && create.or_replace)) {
+  std::optional<TableIndex>& index = IndexOf(table, create.object);
+  if (index && (index->name != id || !(create.if_not_exists || create.or_replace))) {
     throw Error(Reason::kDuplicate,
-                fmt::format("Already Exists: Index {} on table {}", *existing, name.ToString()));
+                fmt::format("Already Exists: Index {} on table {}", index->name, name.ToString()));
   }
-  if (!skip) {
-    Json index = {{"name", id}, {"created", NowMillis()}, {"ddl", create.text}};
-    table.internal = table.internal.With(MemberFor(create.object), std::move(index));
-    transaction.PutTable(std::move(table));
+  const DdlOperation operation = CreateOperation(index.has_value(), create.if_not_exists);
+  if (operation != DdlOperation::kSkip) {
+    index = {id, NowMillis(), create.text};
+    warehouse::UpdateTable(run.operation, std::move(table));
   }
-  return FinishDdl(scope, transaction, StatementType("CREATE", create.object),
-                   skip       ? "SKIP"
-                   : existing ? "REPLACE"
-                              : "CREATE",
-                   name);
+  ReportDdl(run, StatementType("CREATE", create.object), operation, name);
 }
 
-Outcome DropIndex(Scope& scope, const ast::Drop& drop) {
-  const catalog::TableName name = scope.TableNameOf(drop.table.parts);
-  catalog::Transaction transaction = scope.Begin({name});
-  catalog::Table table = *scope.GetTable(name);
+void DropIndex(Invocation& run, const ast::Drop& drop) {
+  const TableName name = run.paths().TableNameOf(drop.table.parts);
+  run.operation.Lock({name});
+  Table table = *run.operation.GetTable(name);
   const std::string& id = drop.name.parts.back();
-  const bool exists = IndexName(table, drop.object) == id;
+  std::optional<TableIndex>& index = IndexOf(table, drop.object);
+  const bool exists = index && index->name == id;
   if (exists) {
-    table.internal = table.internal.With(MemberFor(drop.object), nullptr);
-    transaction.PutTable(std::move(table));
+    index.reset();
+    warehouse::UpdateTable(run.operation, std::move(table));
   } else if (!drop.if_exists) {
     throw Error(Reason::kNotFound, fmt::format("Not found: Index {} on table {}", id, name.ToString()));
   }
-  return FinishDdl(scope, transaction, StatementType("DROP", drop.object), exists ? "DROP" : "SKIP", name);
+  ReportDdl(run, StatementType("DROP", drop.object), exists ? DdlOperation::kDrop : DdlOperation::kSkip,
+            name);
 }
 
 }  // namespace nq::statements

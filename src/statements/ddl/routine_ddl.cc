@@ -1,14 +1,20 @@
 #include <fmt/format.h>
 
-#include <utility>
+#include <optional>
+#include <string>
 
-#include "base/json_fields.h"
+#include "base/error.h"
 #include "base/text.h"
+#include "model/job_statistics.h"
+#include "model/names.h"
+#include "model/routine.h"
+#include "sql/analyzer/analyzer.h"
 #include "statements/ddl/ddl.h"
-#include "statements/ddl/ddl_text.h"
-#include "statements/ddl/options.h"
-#include "statements/routines.h"
-#include "statements/session.h"
+#include "statements/invocation.h"
+#include "warehouse/information_schema/ddl_text.h"
+#include "warehouse/options/resource_options.h"
+#include "warehouse/routines/routines.h"
+#include "warehouse/stored_routines.h"
 
 namespace nq::statements {
 namespace {
@@ -16,111 +22,88 @@ namespace {
 namespace ast = sql::ast;
 using ast::Object;
 
-Json TypeJson(const ast::Type& type, bool is_table) {
-  Json json = DataTypeJson(sql::ResolveType(type));
-  return is_table ? Json{{"columns", json["structType"]["fields"]}} : json;
+RoutineArgument ArgumentOf(const ast::RoutineParameter& parameter) {
+  RoutineArgument argument{.name = parameter.name.text};
+  if (parameter.type) argument.type = sql::ResolveType(*parameter.type);
+  if (parameter.is_table) {
+    argument.kind = parameter.type ? ArgumentKind::kFixedTable : ArgumentKind::kAnyTable;
+  } else if (!parameter.type) {
+    argument.kind = ArgumentKind::kAnyType;
+  }
+  if (parameter.mode == "IN") argument.mode = ArgumentMode::kIn;
+  if (parameter.mode == "OUT") argument.mode = ArgumentMode::kOut;
+  if (parameter.mode == "INOUT") argument.mode = ArgumentMode::kInOut;
+  if (parameter.not_aggregate) argument.is_aggregate = false;
+  return argument;
 }
 
-Json ArgumentJson(const ast::RoutineParameter& parameter, const ast::CreateRoutine& create) {
-  if (parameter.is_table && create.object != Object::kTableFunction) {
-    throw QueryError("Only a table function can take a table", parameter.name.position);
-  }
-  if (parameter.not_aggregate && !create.aggregate) {
-    throw QueryError("Function arguments can only be NOT AGGREGATE in CREATE AGGREGATE FUNCTION",
-                     parameter.name.position);
-  }
-  Json json;
-  json["name"] = parameter.name.text;
-  if (parameter.is_table || !parameter.type) {
-    json["argumentKind"] =
-        fmt::format("{}_{}", parameter.type ? "FIXED" : "ANY", parameter.is_table ? "TABLE" : "TYPE");
-  }
-  if (!parameter.mode.empty()) json["mode"] = parameter.mode;
-  if (parameter.type)
-    json[parameter.is_table ? "tableType" : "dataType"] = TypeJson(*parameter.type, parameter.is_table);
-  if (parameter.not_aggregate) json["isAggregate"] = false;
-  return json;
-}
-
-Json Define(Scope& scope, const ast::CreateRoutine& create, Json reference) {
-  const bool is_table = create.object == Object::kTableFunction;
-  Json json;
-  json["routineReference"] = std::move(reference);
-  json["routineType"] = create.object == Object::kProcedure ? "PROCEDURE"
-                        : is_table                          ? "TABLE_VALUED_FUNCTION"
-                        : create.aggregate                  ? "AGGREGATE_FUNCTION"
-                                                            : "SCALAR_FUNCTION";
-  json["language"] = create.language.text == "JS" ? "JAVASCRIPT" : "SQL";
+Routine DefineRoutine(Invocation& run, const ast::CreateRoutine& create, const TableName& name) {
+  Routine routine{.name = name, .body = create.body};
+  if (create.aggregate) routine.kind = RoutineKind::kAggregate;
+  if (create.object == Object::kTableFunction) routine.kind = RoutineKind::kTable;
+  if (create.object == Object::kProcedure) routine.kind = RoutineKind::kProcedure;
+  if (create.language.text == "JS") routine.language = RoutineLanguage::kJavaScript;
   for (const ast::RoutineParameter& parameter : create.parameters)
-    json["arguments"].push_back(ArgumentJson(parameter, create));
-  if (create.result) json[is_table ? "returnTableType" : "returnType"] = TypeJson(*create.result, is_table);
+    routine.arguments.push_back(ArgumentOf(parameter));
+  if (create.result) routine.result = sql::ResolveType(*create.result);
   if (create.deterministic)
-    json["determinismLevel"] = *create.deterministic ? "DETERMINISTIC" : "NOT_DETERMINISTIC";
-  json["definitionBody"] = create.body;
-  json = WithOptions(scope, catalog::Properties(std::move(json)), create.options, create.object).json();
-  CheckRoutine(scope, json, create.body_position);
-  return json;
+    routine.determinism =
+        *create.deterministic ? Determinism::kDeterministic : Determinism::kNotDeterministic;
+  warehouse::SetOptions(routine, create.options, run.environment());
+  warehouse::CheckRoutine(run.compiler, routine, create.body_position);
+  return routine;
 }
 
-Outcome CreateTemporary(Scope& scope, const ast::CreateRoutine& create) {
+void CreateTemporary(Invocation& run, const ast::CreateRoutine& create) {
   if (create.name.parts.size() > 1)
     throw QueryError("The name of a temporary function cannot be qualified", create.name.position);
   const std::string& name = create.name.parts[0];
-  auto& functions = scope.session()->functions;
-  const bool exists = functions.contains(AsciiLower(name));
-  if (exists && !create.or_replace && !create.if_not_exists) {
+  const bool exists = run.FindFunction(name) != nullptr;
+  if (exists && !create.or_replace && !create.if_not_exists)
     throw QueryError("Already Exists: Temporary function " + name, create.name.position);
-  }
-  catalog::Properties function(Define(scope, create, {{"routineId", name}}));
-  if (!exists || create.or_replace) functions[AsciiLower(name)] = std::move(function);
-  return scope.NewOutcome(StatementType("CREATE", create.object));
+  Routine function = DefineRoutine(run, create, {.table = name});
+  if (!exists || create.or_replace) run.session.functions[AsciiLower(name)] = std::move(function);
+  run.outcome.statistics.statement_type = StatementType("CREATE", create.object);
 }
 
-void CheckRoutineKind(const catalog::Properties& routine, const catalog::TableName& name, Object object) {
-  const Object actual = ObjectOfRoutine(routine.json());
-  if (actual != object) {
-    throw Invalid(
-        fmt::format("Routine {} is a {}, not a {}", name.ToString(), Spelling(actual), Spelling(object)));
-  }
+void CheckRoutineKind(const Routine& routine, Object object) {
+  if (warehouse::ObjectOf(routine) == object) return;
+  throw Invalid(fmt::format("Routine {} is a {}, not a {}", routine.name.ToString(),
+                            Spelling(warehouse::ObjectOf(routine)), Spelling(object)));
 }
 
 }  // namespace
 
-Outcome RunDdl(Scope& scope, const ast::CreateRoutine& create) {
-  if (create.temporary) return CreateTemporary(scope, create);
-  const catalog::TableName name = scope.PermanentNameOf(create.name.parts);
-  catalog::Transaction transaction = scope.Begin({name});
-  scope.UseDataset(name.parent());
-  const std::optional<catalog::Properties> existing = scope.snapshot().FindDocument(RoutineKey(name));
+void PrepareDdl(Invocation& run, const ast::CreateRoutine& create) {
+  if (create.temporary) return CreateTemporary(run, create);
+  const TableName name = run.paths().PermanentNameOf(create.name.parts);
+  run.operation.Lock({name});
+  run.operation.UseDataset(name.parent());
+  const std::optional<Routine> existing = warehouse::FindStoredRoutine(run.operation.snapshot(), name);
   if (existing && !create.or_replace && !create.if_not_exists) throw RoutineExists(name);
-  Json routine = Define(scope, create, RoutineReference(name));
-  const bool skip = existing && create.if_not_exists;
-  if (existing && !skip) CheckRoutineKind(*existing, name, create.object);
-  if (!skip) PutRoutine(transaction, name, std::move(routine));
-  return FinishDdl(scope, transaction, StatementType("CREATE", create.object),
-                   skip       ? "SKIP"
-                   : existing ? "REPLACE"
-                              : "CREATE",
-                   "ddlTargetRoutine", RoutineReference(name));
+  Routine routine = DefineRoutine(run, create, name);
+  const DdlOperation operation = CreateOperation(existing.has_value(), create.if_not_exists);
+  if (operation == DdlOperation::kReplace) CheckRoutineKind(*existing, create.object);
+  if (operation != DdlOperation::kSkip) warehouse::PutRoutine(run.operation, std::move(routine));
+  ReportDdl(run, StatementType("CREATE", create.object), operation).ddl_routine = {name};
 }
 
-Outcome DropRoutine(Scope& scope, const ast::Drop& drop) {
+void DropRoutine(Invocation& run, const ast::Drop& drop) {
   const std::string type = StatementType("DROP", drop.object);
   if (drop.name.parts.size() == 1 && drop.object != Object::kProcedure &&
-      scope.session()->functions.erase(AsciiLower(drop.name.parts[0])) == 1) {
-    return scope.NewOutcome(type);
+      run.session.functions.erase(AsciiLower(drop.name.parts[0])) == 1) {
+    run.outcome.statistics.statement_type = type;
+    return;
   }
-  const catalog::TableName name = scope.PermanentNameOf(drop.name.parts);
-  catalog::Transaction transaction = scope.Begin({name});
-  const std::optional<catalog::Properties> existing = scope.snapshot().FindDocument(RoutineKey(name));
+  const TableName name = run.paths().PermanentNameOf(drop.name.parts);
+  run.operation.Lock({name});
+  const std::optional<Routine> existing = warehouse::FindStoredRoutine(run.operation.snapshot(), name);
   if (existing || !drop.if_exists) {
-    scope.UseDataset(name.parent());
-    if (!existing) throw RoutineNotFound(name);
-    CheckRoutineKind(*existing, name, drop.object);
-    transaction.DropDocument(RoutineKey(name));
+    run.operation.UseDataset(name.parent());
+    if (existing) CheckRoutineKind(*existing, drop.object);
+    warehouse::DeleteRoutine(run.operation, name);
   }
-  return FinishDdl(scope, transaction, type, existing ? "DROP" : "SKIP", "ddlTargetRoutine",
-                   RoutineReference(name));
+  ReportDdl(run, type, existing ? DdlOperation::kDrop : DdlOperation::kSkip).ddl_routine = {name};
 }
 
 }  // namespace nq::statements

@@ -1,73 +1,76 @@
-#include <utility>
+#include <string_view>
 
-#include "base/json_fields.h"
-#include "catalog/operations.h"
+#include "base/error.h"
+#include "model/dataset.h"
+#include "model/job_statistics.h"
+#include "model/names.h"
 #include "statements/ddl/ddl.h"
-#include "statements/ddl/options.h"
+#include "statements/invocation.h"
+#include "warehouse/datasets/datasets.h"
+#include "warehouse/operation.h"
+#include "warehouse/options/resource_options.h"
 
 namespace nq::statements {
 namespace {
 
 namespace ast = sql::ast;
 
-Outcome Finish(Scope& scope, catalog::Transaction& transaction, std::string_view verb,
-               std::string_view operation, const catalog::DatasetName& name) {
-  return FinishDdl(scope, transaction, StatementType(verb, ast::Object::kSchema), operation,
-                   "ddlTargetDataset", ToJson(name));
+void ReportSchema(Invocation& run, std::string_view verb, DdlOperation operation, const DatasetName& name) {
+  ReportDdl(run, StatementType(verb, ast::Object::kSchema), operation).ddl_dataset = name;
+}
+
+void AlterDataset(Invocation& run, Dataset& dataset, const ast::AlterAction& action) {
+  if (action.kind == ast::AlterAction::kSetCollation) {
+    dataset.options.column_defaults.collation = action.text;
+    return;
+  }
+  if (action.kind != ast::AlterAction::kSetOptions)
+    throw QueryError("ALTER SCHEMA supports only SET OPTIONS and SET DEFAULT COLLATE", action.position);
+  warehouse::SetOptions(dataset, action.options, run.environment());
+  if (!dataset.location.empty())
+    throw QueryError("The location of a dataset cannot be changed", action.position);
 }
 
 }  // namespace
 
-Outcome RunDdl(Scope& scope, const ast::CreateSchema& create) {
+void PrepareDdl(Invocation& run, const ast::CreateSchema& create) {
   if (create.or_replace) throw QueryError("CREATE OR REPLACE SCHEMA is not supported", create.name.position);
-  const catalog::DatasetName name = scope.DatasetNameOf(create.name.parts);
-  catalog::Transaction transaction = scope.Begin({name});
-  catalog::Properties properties = WithOptions(scope, {}, create.options, ast::Object::kSchema);
-  if (create.collation) properties = properties.With("defaultCollation", *create.collation);
-  if (const catalog::DatasetPtr existing = scope.snapshot().FindDataset(name);
+  warehouse::Operation& operation = run.operation;
+  Dataset dataset{.name = run.paths().DatasetNameOf(create.name.parts)};
+  operation.Lock({dataset.name});
+  warehouse::SetOptions(dataset, create.options, run.environment());
+  dataset.options.column_defaults.collation = create.collation;
+  if (const DatasetPtr existing = operation.snapshot().FindDataset(dataset.name);
       existing && create.if_not_exists) {
-    scope.SuggestLocation(existing->location);
-    return Finish(scope, transaction, "CREATE", "SKIP", name);
+    operation.SuggestLocation(existing->location);
+    return ReportSchema(run, "CREATE", DdlOperation::kSkip, dataset.name);
   }
-  const std::optional<std::string> location = FindString(properties.json(), "location");
-  scope.SuggestLocation(location.value_or("US"));
-  catalog::CreateDataset(transaction, {.name = name,
-                                       .location = location.value_or(scope.context().location),
-                                       .properties = properties.With("location", nullptr)});
-  return Finish(scope, transaction, "CREATE", "CREATE", name);
+  operation.SuggestLocation(dataset.location.empty() ? "US" : dataset.location);
+  if (dataset.location.empty()) dataset.location = operation.context().location;
+  ReportSchema(run, "CREATE", DdlOperation::kCreate,
+               warehouse::CreateDataset(operation, std::move(dataset))->name);
 }
 
-Outcome AlterSchema(Scope& scope, const ast::Alter& alter) {
-  const catalog::DatasetName name = scope.DatasetNameOf(alter.name.parts);
-  catalog::Transaction transaction = scope.Begin({name});
-  if (alter.if_exists && !scope.snapshot().FindDataset(name))
-    return Finish(scope, transaction, "ALTER", "SKIP", name);
-  scope.UseDataset(name);
-  catalog::Dataset dataset = *scope.snapshot().GetDataset(name);
-  for (const ast::AlterAction& action : alter.actions) {
-    if (action.kind == ast::AlterAction::kSetOptions) {
-      dataset.properties = WithOptions(scope, dataset.properties, action.options, ast::Object::kSchema);
-    } else if (action.kind == ast::AlterAction::kSetCollation) {
-      dataset.properties = dataset.properties.With("defaultCollation", action.text);
-    } else {
-      throw QueryError("ALTER SCHEMA supports only SET OPTIONS and SET DEFAULT COLLATE", action.position);
-    }
-    if (dataset.properties.json().contains("location")) {
-      throw QueryError("The location of a dataset cannot be changed", action.position);
-    }
-  }
-  catalog::UpdateDataset(transaction, std::move(dataset));
-  return Finish(scope, transaction, "ALTER", "ALTER", name);
+void AlterSchema(Invocation& run, const ast::Alter& alter) {
+  const DatasetName name = run.paths().DatasetNameOf(alter.name.parts);
+  run.operation.Lock({name});
+  if (alter.if_exists && !run.operation.snapshot().FindDataset(name))
+    return ReportSchema(run, "ALTER", DdlOperation::kSkip, name);
+  run.operation.UseDataset(name);
+  warehouse::ChangeDataset(run.operation, name, [&](Dataset& dataset) {
+    for (const ast::AlterAction& action : alter.actions) AlterDataset(run, dataset, action);
+  });
+  ReportSchema(run, "ALTER", DdlOperation::kAlter, name);
 }
 
-Outcome DropSchema(Scope& scope, const ast::Drop& drop) {
-  const catalog::DatasetName name = scope.DatasetNameOf(drop.name.parts);
-  catalog::Transaction transaction = scope.Begin({name});
-  if (drop.if_exists && !scope.snapshot().FindDataset(name))
-    return Finish(scope, transaction, "DROP", "SKIP", name);
-  scope.UseDataset(name);
-  catalog::DeleteDataset(transaction, name, drop.cascade);
-  return Finish(scope, transaction, "DROP", "DROP", name);
+void DropSchema(Invocation& run, const ast::Drop& drop) {
+  const DatasetName name = run.paths().DatasetNameOf(drop.name.parts);
+  run.operation.Lock({name});
+  if (drop.if_exists && !run.operation.snapshot().FindDataset(name))
+    return ReportSchema(run, "DROP", DdlOperation::kSkip, name);
+  run.operation.UseDataset(name);
+  warehouse::DeleteDataset(run.operation, name, drop.cascade);
+  ReportSchema(run, "DROP", DdlOperation::kDrop, name);
 }
 
 }  // namespace nq::statements

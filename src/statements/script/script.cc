@@ -2,19 +2,36 @@
 
 #include <algorithm>
 #include <functional>
+#include <iterator>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
 #include <utility>
+#include <vector>
 
+#include "base/error.h"
 #include "base/json_fields.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "statements/billing.h"
-#include "statements/execute.h"
+#include "model/job_statistics.h"
+#include "model/routine.h"
+#include "platform/clock.h"
+#include "sql/analyzer/analyzer.h"
+#include "sql/analyzer/names.h"
+#include "sql/parser/ast.h"
+#include "statements/invocation.h"
 #include "statements/job_log.h"
-#include "statements/routines.h"
+#include "statements/script/execute.h"
+#include "statements/script/run.h"
 #include "statements/script/system_procedures.h"
 #include "statements/script/system_variables.h"
 #include "statements/script/trace.h"
 #include "statements/script/variables.h"
+#include "types/schema.h"
+#include "types/type.h"
+#include "types/value.h"
+#include "warehouse/stored_routines.h"
 
 namespace nq::statements {
 namespace {
@@ -45,39 +62,51 @@ ast::ExprPtr IntegerLiteral(size_t value) {
       ast::Expr{.kind = ast::ExprKind::kInteger, .text = std::to_string(value)});
 }
 
+Outcome FinishSelect(Invocation& run) {
+  run.outcome.statistics.statement_type = "SELECT";
+  return run.Finish();
+}
+
+Routine GetProcedure(Invocation& run, const ast::Path& path) {
+  std::optional<Routine> routine =
+      warehouse::FindStoredRoutine(run.operation.snapshot(), run.paths().PermanentNameOf(path.parts));
+  if (!routine || routine->kind != RoutineKind::kProcedure)
+    throw QueryError("Procedure not found: " + Join(path.parts, "."), path.position);
+  return *std::move(routine);
+}
+
 class Interpreter {
  public:
-  Interpreter(Services& services, Context context, const Request& request, Session& session)
+  Interpreter(warehouse::Services& services, Context context, const Request& request, Session& session)
       : services_(services),
         context_(std::move(context)),
         request_(request),
         session_(session),
         bytes_allowed_(request.maximum_bytes_billed) {
     stack_.push_back({.text = request.text});
-    outcome_.statement_type = "SCRIPT";
+    outcome_.statistics.statement_type = "SCRIPT";
     session_.system_variables["script.job_id"] = Value::String(request.job_id);
     session_.system_variables["script.creation_time"] = Value(TypeKind::kTimestamp, context_.start_micros);
     session_.system_variables["script.slot_ms"] = Value::Int64(0);
     PublishTotals();
-    if (const auto budget = FindInt(request.script_options.json(), "statementByteBudget"); budget > 0)
+    if (const auto budget = request.statement_byte_budget; budget > 0)
       request_.maximum_bytes_billed = std::min(*budget, request.maximum_bytes_billed.value_or(INT64_MAX));
   }
 
   Outcome Run(const ast::Statements& statements) {
     RunAll(statements);
-    outcome_.statistics =
-        outcome_.statistics.With("totalBytesBilled", std::to_string(request_.dry_run ? 0 : bytes_billed_));
+
     return std::move(outcome_);
   }
 
   // One for each kind of statement that is not a job.
   Flow operator()(const ast::Declare& declare) {
-    Evaluate([&](Scope& scope) { RunDeclare(scope, declare); });
+    Evaluate([&](Invocation& run) { RunDeclare(run, declare); });
     return {};
   }
 
   Flow operator()(const ast::Set& set) {
-    Evaluate([&](Scope& scope) { RunSet(scope, set); });
+    Evaluate([&](Invocation& run) { RunSet(run, set); });
     return {};
   }
 
@@ -116,9 +145,9 @@ class Interpreter {
     std::vector<Value> rows;
     std::optional<Deferred> leave;
     if (loop.rows) {
-      RunChild(std::string(loop.rows->range.In(stack_.back().text)), [&](Scope& scope) {
-        rows = FetchRows(scope, *loop.rows);
-        return scope.NewOutcome("SELECT");
+      RunChild(std::string(loop.rows->range.In(stack_.back().text)), [&](Invocation& run) {
+        rows = FetchRows(run, *loop.rows);
+        return FinishSelect(run);
       });
       AddVariable(session_, loop.variable, {});
       leave.emplace([&] { Forget({loop.variable}); });
@@ -147,12 +176,12 @@ class Interpreter {
   }
 
   Flow operator()(const ast::CallProcedure& call) {
-    std::optional<Procedure> procedure;
+    std::optional<Routine> procedure;
     DeclaredVariables locals;
-    Evaluate([&](Scope& scope) {
-      if (CallSystemProcedure(scope, call)) return;
-      procedure = GetProcedure(scope, call.procedure);
-      locals.values = BindArguments(scope, call, *procedure);
+    Evaluate([&](Invocation& run) {
+      if (CallSystemProcedure(run, call)) return;
+      procedure = GetProcedure(run, call.procedure);
+      locals.values = BindArguments(run, call, *procedure);
     });
     if (!procedure || request_.dry_run) return {};
     if (stack_.size() > static_cast<size_t>(limits::kCallDepth)) {
@@ -162,7 +191,7 @@ class Interpreter {
     const ast::Statements body = sql::ParseScript(procedure->body);
     {
       std::swap(locals, session_.variables);
-      stack_.push_back({procedure->name, procedure->body});
+      stack_.push_back({procedure->FullName(), procedure->body});
       const Deferred leave([&] {
         std::swap(locals, session_.variables);
         stack_.pop_back();
@@ -170,9 +199,9 @@ class Interpreter {
       RunAll(body);
     }
     for (size_t i = 0; i < call.arguments.size(); ++i) {
-      if (!procedure->parameters[i].is_output) continue;
+      if (!procedure->arguments[i].is_output()) continue;
       VariableNamed(session_, {call.arguments[i]->text}) =
-          locals.values.at(AsciiLower(procedure->parameters[i].name));
+          locals.values.at(AsciiLower(procedure->arguments[i].name));
     }
     return {};
   }
@@ -253,14 +282,17 @@ class Interpreter {
   }
 
   void RunJob(const ast::Statement& statement, std::string_view text) {
-    if (IsTemporaryFunction(statement)) return Evaluate([&](Scope& scope) { Execute(scope, statement); });
+    if (IsTemporaryFunction(statement)) {
+      Invocation run(services_, context_, request_, session_);
+      Execute(run, statement);
+      return;
+    }
     const Outcome done = RunChild(std::string(statement.range.In(text)),
-                                  [&](Scope& scope) { return Execute(scope, statement); });
+                                  [&](Invocation& run) { return Execute(run, statement); });
     if (statement.Is<ast::TransactionControl, ast::Assert>() || has_key_result_) return;
     outcome_.result = done.result;
-    outcome_.schema = statement.Is<ast::QueryPtr>() ? done.schema : std::nullopt;
-    has_key_result_ =
-        outcome_.schema && FindString(request_.script_options.json(), "keyResultStatement") == "FIRST_SELECT";
+    outcome_.statistics.schema = statement.Is<ast::QueryPtr>() ? done.statistics.schema : std::nullopt;
+    has_key_result_ = outcome_.statistics.schema && request_.keeps_first_select;
   }
 
   // Runs the text of an EXECUTE IMMEDIATE, and returns its rows if they go into variables.
@@ -272,9 +304,9 @@ class Interpreter {
     std::vector<Value> rows;
     for (const ast::Statement& statement : statements) {
       if (!into.empty() && &statement == &statements.back()) {
-        RunChild(text, [&](Scope& scope) {
-          rows = FetchRows(scope, *std::get<ast::QueryPtr>(statement.node), &into);
-          return scope.NewOutcome("SELECT");
+        RunChild(text, [&](Invocation& run) {
+          rows = FetchRows(run, *std::get<ast::QueryPtr>(statement.node), &into);
+          return FinishSelect(run);
         });
       } else if (const auto* call = std::get_if<ast::CallProcedure>(&statement.node)) {
         (*this)(*call);
@@ -303,19 +335,19 @@ class Interpreter {
     return parameters;
   }
 
-  Variables BindArguments(Scope& scope, const ast::CallProcedure& call, const Procedure& procedure) {
-    if (call.arguments.size() != procedure.parameters.size()) {
-      throw QueryError("Procedure " + procedure.name + " expects " +
-                           std::to_string(procedure.parameters.size()) + " arguments, but got " +
+  Variables BindArguments(Invocation& run, const ast::CallProcedure& call, const Routine& procedure) {
+    if (call.arguments.size() != procedure.arguments.size()) {
+      throw QueryError("Procedure " + procedure.FullName() + " expects " +
+                           std::to_string(procedure.arguments.size()) + " arguments, but got " +
                            std::to_string(call.arguments.size()),
                        call.procedure.position);
     }
     Variables arguments;
     for (size_t i = 0; i < call.arguments.size(); ++i) {
-      const Procedure::Parameter& parameter = procedure.parameters[i];
+      const RoutineArgument& parameter = procedure.arguments[i];
       const ast::Expr& argument = *call.arguments[i];
-      Value value = sql::EvaluateConstant(argument, scope.environment(), parameter.type);
-      if (parameter.is_output) {
+      Value value = sql::EvaluateConstant(argument, run.environment(), parameter.type);
+      if (parameter.is_output()) {
         if (argument.kind != ast::ExprKind::kName ||
             !VariableNamed(session_, {argument.text, argument.position}).type().Equivalent(value.type())) {
           throw QueryError("Argument " + parameter.name + " is an output, and must be a variable of type " +
@@ -323,7 +355,7 @@ class Interpreter {
                            argument.position);
         }
       }
-      arguments[AsciiLower(parameter.name)] = parameter.is_input ? value : Value::Null(value.type());
+      arguments[AsciiLower(parameter.name)] = parameter.is_input() ? value : Value::Null(value.type());
     }
     return arguments;
   }
@@ -369,27 +401,28 @@ class Interpreter {
 
   Value ValueOf(const ast::Expr& expr, const std::optional<Type>& type) {
     Value value;
-    Evaluate([&](Scope& scope) { value = sql::EvaluateConstant(expr, scope.environment(), type); });
+    Evaluate([&](Invocation& run) { value = sql::EvaluateConstant(expr, run.environment(), type); });
     return value;
   }
 
   // Expressions are a child job only if they read tables.
-  void Evaluate(const std::function<void(Scope&)>& work) {
+  void Evaluate(const std::function<void(Invocation&)>& work) {
     context_.start_micros = NowMicros();
-    Scope scope(services_, context_, request_, &session_);
-    work(scope);
-    Outcome outcome = scope.NewOutcome("SELECT");
-    if (outcome.referenced_tables.empty()) return;
+    Invocation run(services_, context_, request_, session_);
+    work(run);
+    Outcome outcome = FinishSelect(run);
+    if (outcome.statistics.referenced_tables.empty()) return;
     Record({std::string(stack_.back().range.In(stack_.back().text)), context_.start_micros / 1000,
-            ScriptStatistics(stack_, "EXPRESSION"), std::move(outcome)});
+            PlaceOf(stack_, ScriptStatistics::Kind::kExpression), std::move(outcome)});
   }
 
-  Outcome RunChild(std::string text, const std::function<Outcome(Scope&)>& work) {
+  Outcome RunChild(std::string text, const std::function<Outcome(Invocation&)>& work) {
     context_.start_micros = NowMicros();
-    ChildJob child{std::move(text), context_.start_micros / 1000, ScriptStatistics(stack_, "STATEMENT")};
+    ChildJob child{std::move(text), context_.start_micros / 1000,
+                   PlaceOf(stack_, ScriptStatistics::Kind::kStatement)};
     try {
-      Scope scope(services_, context_, request_, &session_);
-      child.outcome = work(scope);
+      Invocation run(services_, context_, request_, session_);
+      child.outcome = work(run);
     } catch (const Error& error) {
       child.error = error;
       Record(child);
@@ -403,13 +436,13 @@ class Interpreter {
   void Record(const ChildJob& child) {
     const Outcome& done = child.outcome;
     if (context_.location.empty()) context_.location = outcome_.location = done.location;
-    outcome_.bytes_processed += done.bytes_processed;
-    bytes_billed_ += BytesBilled(done.bytes_processed);
+    outcome_.statistics.bytes_processed += done.statistics.bytes_processed;
+    outcome_.statistics.bytes_billed += done.statistics.bytes_billed;
     outcome_.warnings.insert(outcome_.warnings.end(), done.warnings.begin(), done.warnings.end());
     if (request_.dry_run) return;
     if (bytes_allowed_)
       request_.maximum_bytes_billed =
-          std::min(*request_.maximum_bytes_billed, *bytes_allowed_ - bytes_billed_);
+          std::min(*request_.maximum_bytes_billed, *bytes_allowed_ - outcome_.statistics.bytes_billed);
     RememberJob(session_, session_.jobs->AddChild(child), done);
     ++children_;
     PublishTotals();
@@ -417,11 +450,11 @@ class Interpreter {
 
   void PublishTotals() {
     session_.system_variables["script.num_child_jobs"] = Value::Int64(children_);
-    session_.system_variables["script.bytes_processed"] = Value::Int64(outcome_.bytes_processed);
-    session_.system_variables["script.bytes_billed"] = Value::Int64(bytes_billed_);
+    session_.system_variables["script.bytes_processed"] = Value::Int64(outcome_.statistics.bytes_processed);
+    session_.system_variables["script.bytes_billed"] = Value::Int64(outcome_.statistics.bytes_billed);
   }
 
-  Services& services_;
+  warehouse::Services& services_;
   Context context_;
   Request request_;
   Session& session_;
@@ -432,13 +465,12 @@ class Interpreter {
   bool has_key_result_ = false;  // later statements leave the result alone
   int64_t steps_ = 0;
   int64_t children_ = 0;
-  int64_t bytes_billed_ = 0;
 };
 
 }  // namespace
 
-Outcome RunScript(Services& services, const Context& context, const Request& request, Session& session,
-                  const ast::Statements& statements) {
+Outcome RunScript(warehouse::Services& services, const Context& context, const Request& request,
+                  Session& session, const ast::Statements& statements) {
   if (request.destination) throw Invalid("configuration.query.destinationTable cannot be set for scripts");
   return Interpreter(services, context, request, session).Run(statements);
 }

@@ -3,9 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
 
+#include "base/error.h"
 #include "base/json_fields.h"
 #include "base/text.h"
+#include "model/job_statistics.h"
+#include "types/type.h"
+#include "types/value.h"
 
 namespace nq::statements {
 namespace {
@@ -45,19 +50,12 @@ std::string FormattedStackTrace(const Stack& stack) {
 
 }  // namespace
 
-catalog::Properties ScriptStatistics(const Stack& stack, std::string_view evaluation_kind) {
-  Json frames = Json::array();
-  for (auto frame = stack.rbegin(); frame != stack.rend(); ++frame) {
-    const Position end = EndOf(*frame);
-    Json entry = {{"startLine", frame->position.line},
-                  {"startColumn", frame->position.column},
-                  {"endLine", end.line},
-                  {"endColumn", end.column},
-                  {"text", frame->range.In(frame->text)}};
-    if (!frame->procedure.empty()) entry["procedureId"] = frame->procedure;
-    frames.push_back(std::move(entry));
-  }
-  return catalog::Properties({{"evaluationKind", evaluation_kind}, {"stackFrames", std::move(frames)}});
+ScriptStatistics PlaceOf(const Stack& stack, ScriptStatistics::Kind kind) {
+  ScriptStatistics place{kind};
+  for (auto frame = stack.rbegin(); frame != stack.rend(); ++frame)
+    place.frames.push_back(
+        {frame->position, EndOf(*frame), frame->procedure, std::string(frame->range.In(frame->text))});
+  return place;
 }
 
 ScriptError::ScriptError(const Error& cause, const Stack& stack, bool raised, bool dynamic) : Error(cause) {

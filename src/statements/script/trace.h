@@ -4,7 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "catalog/resources.h"
+#include "base/error.h"
+#include "model/job_statistics.h"
 #include "sql/parser/ast.h"
 #include "statements/session.h"
 
@@ -19,8 +20,8 @@ struct StackFrame {
 };
 using Stack = std::vector<StackFrame>;  // the innermost last
 
-// A child job's scriptStatistics.
-catalog::Properties ScriptStatistics(const Stack& stack, std::string_view evaluation_kind);
+// Where a child job stands.
+ScriptStatistics PlaceOf(const Stack& stack, ScriptStatistics::Kind kind);
 
 // An error that has been given its place in the script.
 struct ScriptError : Error {

@@ -1,10 +1,23 @@
 #include "statements/script/validation.h"
 
 #include <algorithm>
+#include <optional>
 
-#include "statements/execute.h"
+#include "base/error.h"
+#include "model/routine.h"
+#include "sql/analyzer/analyzer.h"
+#include "sql/parser/ast.h"
+#include "sql/parser/statement.h"
+#include "statements/invocation.h"
+#include "statements/request.h"
+#include "statements/script/execute.h"
 #include "statements/script/trace.h"
 #include "statements/script/variables.h"
+#include "statements/session.h"
+#include "types/type.h"
+#include "types/value.h"
+#include "warehouse/compiler/compiler.h"
+#include "warehouse/operation.h"
 
 namespace nq::statements {
 namespace {
@@ -14,11 +27,13 @@ namespace ast = sql::ast;
 // Every variable and argument is NULL here.
 class Validator {
  public:
-  Validator(const Scope& outer, const Procedure& procedure)
-      : outer_(outer), request_{.default_dataset = outer.default_dataset(), .dry_run = true} {
-    if (outer.session() != nullptr) CopyForDryRun(*outer.session(), session_);
+  Validator(const warehouse::Compiler& outer, const Routine& procedure)
+      : outer_(outer.operation()),
+        request_{.default_dataset = outer.paths().default_dataset, .dry_run = true} {
+    if (const auto* statement = dynamic_cast<const Invocation*>(outer.locals()))
+      CopyForDryRun(statement->session, session_);
     session_.variables = {};
-    for (const Procedure::Parameter& parameter : procedure.parameters)
+    for (const RoutineArgument& parameter : procedure.arguments)
       AddVariable(session_, {parameter.name}, Value::Null(*parameter.type));
   }
 
@@ -32,8 +47,8 @@ class Validator {
         return complete;
       }
       try {
-        Scope scope(outer_.services(), outer_.context(), request_, &session_);
-        return CheckOne(scope, statement);
+        Invocation run(outer_.services(), outer_.context(), request_, session_);
+        return CheckOne(run, statement);
       } catch (const Error& error) {
         const bool may_pass_later =
             error.reason == Reason::kAccessDenied || error.code == Error::Code::kNullArgument;
@@ -44,39 +59,39 @@ class Validator {
   }
 
  private:
-  bool CheckOne(Scope& scope, const ast::Statement& statement) {
+  bool CheckOne(Invocation& run, const ast::Statement& statement) {
     if (const auto* declare = std::get_if<ast::Declare>(&statement.node)) {
       std::optional<Type> type;
       if (declare->type) type = sql::ResolveType(*declare->type);
-      if (declare->value) type = sql::AnalyzeExpression(*declare->value, scope.environment(), type).type;
+      if (declare->value) type = sql::AnalyzeExpression(*declare->value, run.environment(), type).type;
       for (const ast::Name& name : declare->names) AddVariable(session_, name, Value::Null(*type));
       return true;
     }
     if (const auto* set = std::get_if<ast::Set>(&statement.node)) {
-      if (!set->system) sql::AnalyzeExpression(*set->value, scope.environment());
+      if (!set->system) sql::AnalyzeExpression(*set->value, run.environment());
       return !set->system;
     }
     if (const auto* create = std::get_if<ast::CreateTable>(&statement.node);
         create != nullptr && create->query)
-      sql::AnalyzeQuery(*create->query, scope.environment());
+      sql::AnalyzeQuery(*create->query, run.environment());
     if (!statement.Is<ast::QueryPtr, ast::Dml, ast::Truncate, ast::Assert, ast::TransactionControl>())
       return false;
-    Execute(scope, statement);
+    Execute(run, statement);
     return true;
   }
 
-  const Scope& outer_;
+  const warehouse::Operation& outer_;
   const Request request_;
   Session session_;
 };
 
 }  // namespace
 
-void ValidateProcedure(Scope& scope, const Procedure& procedure) {
-  const auto is_templated = [](const Procedure::Parameter& parameter) { return !parameter.type; };
-  if (std::any_of(procedure.parameters.begin(), procedure.parameters.end(), is_templated)) return;
+void ValidateProcedure(warehouse::Compiler& compiler, const Routine& procedure) {
+  const auto is_templated = [](const RoutineArgument& parameter) { return !parameter.type; };
+  if (std::any_of(procedure.arguments.begin(), procedure.arguments.end(), is_templated)) return;
   try {
-    Validator(scope, procedure).Check(sql::ParseScript(procedure.body));
+    Validator(compiler, procedure).Check(sql::ParseScript(procedure.body));
   } catch (const Error& error) {
     if (error.reason == Reason::kStopped || error.reason == Reason::kInternal) throw;
     // The message ends in a place within the body.

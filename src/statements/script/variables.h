@@ -2,10 +2,14 @@
 
 #include <vector>
 
+#include "sql/parser/ast.h"
 #include "sql/parser/statement.h"
-#include "statements/scope.h"
+#include "statements/invocation.h"
+#include "statements/session.h"
+#include "types/schema.h"
+#include "types/value.h"
 
-// The statements that give values to the variables of the scope's session.
+// The statements that give values to the variables of a session.
 namespace nq::statements {
 
 // Throws if there is no such variable.
@@ -15,10 +19,10 @@ void SetVariable(Session& session, const sql::ast::Name& name, Value value);
 // Throws if there is one already.
 void AddVariable(Session& session, const sql::ast::Name& name, Value value);
 
-void RunDeclare(Scope& scope, const sql::ast::Declare& declare);
-void RunSet(Scope& scope, const sql::ast::Set& set);
+void RunDeclare(Invocation& run, const sql::ast::Declare& declare);
+void RunSet(Invocation& run, const sql::ast::Set& set);
 
 // The rows of a query as STRUCT values, in order.
-std::vector<Value> FetchRows(Scope& scope, const sql::ast::Query& query, const Schema* target = nullptr);
+std::vector<Value> FetchRows(Invocation& run, const sql::ast::Query& query, const Schema* target = nullptr);
 
 }  // namespace nq::statements

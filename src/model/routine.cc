@@ -1,0 +1,151 @@
+#include "model/routine.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "base/json.h"
+#include "base/json_fields.h"
+#include "base/text.h"
+
+namespace nq {
+namespace {
+
+Type DataTypeFrom(const Json& json);
+
+Type StructFrom(const Json& fields) {
+  std::vector<StructField> parts;
+  for (const Json& field : fields)
+    parts.push_back({FindString(field, "name").value_or(""), DataTypeFrom(RequireObject(field, "type"))});
+  return Type::Struct(std::move(parts));
+}
+
+Type DataTypeFrom(const Json& json) {
+  const std::string name = RequireString(json, "typeKind");
+  const std::optional<TypeKind> kind = KindFromName(name);
+  if (!kind) throw Invalid("Invalid value for typeKind: " + name);
+  if (kind == TypeKind::kStruct) return StructFrom(ArrayOrEmpty(RequireObject(json, "structType"), "fields"));
+  if (kind != TypeKind::kArray && kind != TypeKind::kRange) return *kind;
+  const Type element =
+      DataTypeFrom(RequireObject(json, kind == TypeKind::kArray ? "arrayElementType" : "rangeElementType"));
+  const bool is_time =
+      element.is(TypeKind::kDate) || element.is(TypeKind::kDatetime) || element.is(TypeKind::kTimestamp);
+  if (kind == TypeKind::kArray ? element.is(TypeKind::kArray) : !is_time) {
+    throw Invalid(fmt::format("{}<{}> is not a type", name, element.ToString()));
+  }
+  return kind == TypeKind::kArray ? Type::Array(element) : Type::Range(element);
+}
+
+Json DataTypeJson(const Type& type) {
+  Json json;
+  json["typeKind"] = KindName(type.kind());
+  if (type.is(TypeKind::kArray)) json["arrayElementType"] = DataTypeJson(type.element());
+  if (type.is(TypeKind::kRange)) json["rangeElementType"] = DataTypeJson(type.element());
+  if (!type.is(TypeKind::kStruct)) return json;
+  Json& fields = json["structType"]["fields"] = Json::array();
+  for (const StructField& field : type.fields()) {
+    Json& added = fields.emplace_back();
+    if (!field.name.empty()) added["name"] = field.name;
+    added["type"] = DataTypeJson(field.type);
+  }
+  return json;
+}
+
+// The API has a member for a value's type, and another for a table's.
+void TranscodeType(JsonCodec& codec, std::string_view of_value, std::string_view of_table, bool is_table,
+                   std::optional<Type>& type) {
+  if (codec.reading()) {
+    if (const Json* value = FindObject(codec.in(), of_value)) type = DataTypeFrom(*value);
+    if (const Json* table = FindObject(codec.in(), of_table))
+      type = StructFrom(ArrayOrEmpty(*table, "columns"));
+  } else if (type && is_table && type->is(TypeKind::kStruct)) {
+    codec.out()[of_table]["columns"] = DataTypeJson(*type)["structType"]["fields"];
+  } else if (type) {
+    codec.out()[of_value] = DataTypeJson(*type);
+  }
+}
+
+void ValidateArgument(const RoutineArgument& argument, RoutineKind kind) {
+  if (!argument.type && argument.kind != ArgumentKind::kAnyType && argument.kind != ArgumentKind::kAnyTable)
+    throw Invalid("Argument " + argument.name + " has no dataType");
+  if (argument.is_table() && kind != RoutineKind::kTable)
+    throw QueryError("Only a table function can take a table");
+  if (!argument.is_aggregate.value_or(true) && kind != RoutineKind::kAggregate)
+    throw QueryError("Function arguments can only be NOT AGGREGATE in CREATE AGGREGATE FUNCTION");
+}
+
+}  // namespace
+
+std::vector<std::string_view> NamesOf(RoutineKind /*kind*/) {
+  return {"SCALAR_FUNCTION", "AGGREGATE_FUNCTION", "TABLE_VALUED_FUNCTION", "PROCEDURE"};
+}
+
+std::vector<std::string_view> NamesOf(RoutineLanguage /*language*/) {
+  return {"SQL", "JAVASCRIPT", "PYTHON", "JAVA", "SCALA"};
+}
+
+std::vector<std::string_view> NamesOf(Determinism /*level*/) {
+  return {"DETERMINISTIC", "NOT_DETERMINISTIC"};
+}
+
+std::vector<std::string_view> NamesOf(ArgumentKind /*kind*/) {
+  return {"FIXED_TYPE", "ANY_TYPE", "FIXED_TABLE", "ANY_TABLE"};
+}
+
+std::vector<std::string_view> NamesOf(ArgumentMode /*mode*/) { return {"IN", "OUT", "INOUT"}; }
+
+std::string Routine::FullName() const {
+  return is_temporary() ? name.table : fmt::format("{}.{}.{}", name.project, name.dataset, name.table);
+}
+
+void Transcode(JsonCodec& codec, RoutineArgument& argument) {
+  codec.Required("name", argument.name);
+  codec.Member("argumentKind", argument.kind);
+  codec.Member("mode", argument.mode);
+  codec.Member("isAggregate", argument.is_aggregate);
+  TranscodeType(codec, "dataType", "tableType", argument.is_table(), argument.type);
+}
+
+void Transcode(JsonCodec& codec, Routine& routine) {
+  if (codec.reading())
+    RefuseMembers(codec.in(), "A routine",
+                  {"externalRuntimeOptions", "pythonOptions", "remoteFunctionOptions", "sparkOptions"});
+  codec.Echoed(routine.echo, {"dataGovernanceType", "securityMode"});
+  RoutineReference reference{routine.name};
+  codec.Member("routineReference", reference);
+  if (codec.reading()) routine.name = reference.name;
+  codec.Required("routineType", routine.kind);
+  codec.Member("language", routine.language);
+  codec.Member("arguments", routine.arguments);
+  TranscodeType(codec, "returnType", "returnTableType", routine.kind == RoutineKind::kTable, routine.result);
+  codec.Required("definitionBody", routine.body);
+  codec.Member("importedLibraries", routine.libraries);
+  codec.Member("determinismLevel", routine.determinism);
+  codec.Member("strictMode", routine.strict_mode);
+  codec.Member("description", routine.description);
+  codec.Member("creationTime", routine.created_ms);
+  codec.Member("lastModifiedTime", routine.modified_ms);
+}
+
+void Validate(const Routine& routine) {
+  std::set<std::string> seen;
+  for (const RoutineArgument& argument : routine.arguments) {
+    if (!seen.insert(AsciiLower(argument.name)).second)
+      throw QueryError("Duplicate argument name " + argument.name);
+    ValidateArgument(argument, routine.kind);
+  }
+  if (routine.language != RoutineLanguage::kSql &&
+      (routine.language != RoutineLanguage::kJavaScript || routine.kind == RoutineKind::kProcedure))
+    throw Unsupported(
+        fmt::format("This routine in {}", NamesOf(routine.language)[static_cast<size_t>(routine.language)]));
+}
+
+Error RoutineNotFound(const TableName& name) {
+  return {Reason::kNotFound, "Not found: Routine " + name.ToString()};
+}
+
+Error RoutineExists(const TableName& name) {
+  return {Reason::kDuplicate, "Already Exists: Routine " + name.ToString()};
+}
+
+}  // namespace nq

@@ -1,0 +1,22 @@
+#include "statements/export/export.h"
+
+#include <memory>
+
+#include "warehouse/compiler/query_rows.h"
+#include "warehouse/export/export_destination.h"
+#include "warehouse/runner.h"
+
+namespace nq::statements {
+
+void PrepareExport(Invocation& run, const sql::ast::ExportData& statement) {
+  const std::shared_ptr<warehouse::ExportDestination> destination =
+      warehouse::OpenDestination(run.compiler, statement);
+  warehouse::Rows rows = warehouse::PrepareQuery(run.compiler, *statement.query);
+  destination->Check(rows.schema, run.compiler.meter().Referenced());
+  run.outcome.statistics.statement_type = "EXPORT_DATA";
+  run.operation.Then([&run, destination, rows = std::move(rows)] {
+    run.outcome.statistics.exported = destination->Write(rows);
+  });
+}
+
+}  // namespace nq::statements

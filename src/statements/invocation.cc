@@ -1,0 +1,78 @@
+#include "statements/invocation.h"
+
+#include "base/json.h"
+#include "base/json_fields.h"
+#include "base/text.h"
+#include "model/names.h"
+
+namespace nq::statements {
+namespace {
+
+const Value* Setting(const Session& session, const std::string& name) {
+  const auto found = session.system_variables.find(name);
+  return found == session.system_variables.end() ? nullptr : &found->second;
+}
+
+// These two lay what the session has set over the job's own.
+Context ContextOf(Context context, const Session& session) {
+  if (context.location.empty()) context.location = session.location;
+  if (const Value* zone = Setting(session, "time_zone")) context.time_zone = zone->string();
+  return context;
+}
+
+std::optional<DatasetName> DefaultDatasetOf(const Context& context, const Request& request,
+                                            const Session& session) {
+  DatasetName name = request.default_dataset.value_or(DatasetName{context.project, ""});
+  if (const Value* dataset = Setting(session, "dataset_id"))
+    name.dataset = dataset->is_null() ? "" : dataset->string();
+  if (const Value* project = Setting(session, "dataset_project_id"))
+    name.project = project->is_null() ? context.project : project->string();
+  return name;
+}
+
+}  // namespace
+
+Invocation::Invocation(warehouse::Services& services, const Context& context, const Request& request,
+                       Session& session)
+    : request(request),
+      session(session),
+      operation(services, ContextOf(context, session),
+                {.staging = session.transaction.get(), .waits_for_locks = !request.dry_run}),
+      compiler(operation,
+               {.default_dataset = DefaultDatasetOf(context, request, session),
+                .temporary_dataset = session.temporary_tables,
+                .maximum_bytes_billed = request.dry_run ? std::nullopt : request.maximum_bytes_billed,
+                .locals = this,
+                .is_legacy = request.legacy}) {}
+
+Outcome Invocation::Finish() {
+  if (!request.dry_run) operation.Execute();
+  compiler.meter().Report(outcome.statistics);
+  outcome.location = operation.context().location;
+  return std::move(outcome);
+}
+
+std::optional<Value> Invocation::FindVariable(std::string_view name) const {
+  const auto found = session.variables.values.find(AsciiLower(name));
+  return found == session.variables.values.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<Value> Invocation::FindSystemVariable(std::string_view name) const {
+  const std::string key = AsciiLower(name);
+  if (const Value* set = Setting(session, key)) return *set;
+  if (key == "current_job_id" && !request.job_id.empty()) return Value::String(request.job_id);
+  if (key == "session_id" && !session.id.empty()) return Value::String(session.id);
+  return std::nullopt;
+}
+
+const Routine* Invocation::FindFunction(std::string_view name) const {
+  const auto found = session.functions.find(AsciiLower(name));
+  return found == session.functions.end() ? nullptr : &found->second;
+}
+
+std::optional<JsonBag> Invocation::FindTableDefinition(const std::string& name) const {
+  const Json* definition = FindObject(request.table_definitions.json(), name);
+  return definition != nullptr ? std::optional(JsonBag(*definition)) : std::nullopt;
+}
+
+}  // namespace nq::statements

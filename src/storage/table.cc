@@ -1,0 +1,16 @@
+#include "storage/table.h"
+
+#include <fmt/format.h>
+
+#include "base/error.h"
+#include "model/table_metadata.h"
+
+namespace nq {
+
+Error WrongKind(const Table& table) {
+  return Invalid(fmt::format("{} is not allowed for this operation because it is currently a {}.",
+                             table.name.ToString(),
+                             table.result ? "query's result" : TableKindName(table.kind)));
+}
+
+}  // namespace nq
