@@ -104,3 +104,29 @@ def test_the_documented_tests_pass_under_xdist(tmp_path):
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
     assert f" {3 * tests.count('def test_')} passed" in result.stdout, result.stdout
     assert result.returncode == 0
+
+
+@pytest.mark.parametrize("log_format", ["text", "json"])
+def test_a_notice_is_a_warning_of_its_test(tmp_path, log_format):
+    (tmp_path / "test_it.py").write_text(
+        """
+def test_noticed(nearquery_client):
+    nearquery_client.query_and_wait("EXPORT DATA OPTIONS (uri = 'gs://b/one.csv') AS SELECT 1 AS n")
+
+def test_quiet(nearquery_client):
+    nearquery_client.query_and_wait("SELECT 1")
+"""
+    )
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-p",
+        "nearquery.pytest_plugin",
+        "-o",
+        f"nearquery_flags=--log-format={log_format}",
+    ]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
+    assert re.findall(r"::(test_\w+)\n.*NearqueryNotice: EXPORT DATA", result.stdout) == ["test_noticed"], (
+        result.stdout
+    )

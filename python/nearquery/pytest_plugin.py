@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shutil
 import uuid
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,11 +16,25 @@ from nearquery.server import Server
 if TYPE_CHECKING:
     from google.cloud import bigquery
 
+RUNNING = pytest.StashKey[Server]()
+
+
+class NearqueryNotice(UserWarning):
+    """Something worked that BigQuery would refuse or read otherwise."""
+
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addini("nearquery_project", "The project of Nearquery's fixtures", default="test")
     parser.addini("nearquery_seeds", "SQL, YAML and folders that Nearquery starts with", type="paths")
     parser.addini("nearquery_flags", "Further flags of `nearquery serve`", type="args")
+
+
+@pytest.fixture(autouse=True)
+def _nearquery_notices(pytestconfig: pytest.Config) -> Iterator[None]:
+    yield
+    server = pytestconfig.stash.get(RUNNING, None)
+    for notice in server.new_notices() if server else []:
+        warnings.warn(NearqueryNotice(notice), stacklevel=1)
 
 
 @pytest.fixture(scope="session")
@@ -30,7 +45,9 @@ def nearquery_server(
     setting = pytestconfig.getini
     flags = [f"--allow-path={tmp_path_factory.getbasetemp()}", *setting("nearquery_flags")]
     with Server(setting("nearquery_project"), seeds=setting("nearquery_seeds"), flags=flags) as server:
+        pytestconfig.stash[RUNNING] = server
         yield server
+        del pytestconfig.stash[RUNNING]
 
 
 @pytest.fixture(scope="session")

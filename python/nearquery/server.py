@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 # The variables of a developer's shell must not point a test's server at data that matters.
 SETTINGS = ("NEARQUERY_", "BQEMU_", "BIGQUERY_EMULATOR_", "STORAGE_EMULATOR_")
 STOP_SECONDS = 30
+NOTICE = re.compile(r'[^\s{]+ notice (.+)|\{"time":"[^"]*","level":"notice"')
 
 
 class ServerError(RuntimeError):
@@ -71,6 +72,7 @@ class Server:
             self.gcs_root = Path(self._given_root or folder / "gcs").absolute()
             self.gcs_root.mkdir(parents=True, exist_ok=True)
             self._log = folder / "log"
+            self._noticed = 0
             own_flags = ["--port=0", "--stop-at-eof", f"--gcs-root={self.gcs_root}"]
             with self._log.open("w") as log:
                 # In a session of its own, or interrupting a notebook's cell would stop it.
@@ -94,6 +96,15 @@ class Server:
     def log(self) -> str:
         """What the running server has logged, with a line for each job."""
         return self._log.read_text(encoding="utf-8", errors="replace")
+
+    def new_notices(self) -> list[str]:
+        """What has worked since the last call that BigQuery would refuse or read otherwise."""
+        with self._log.open("rb") as log:
+            log.seek(self._noticed)
+            lines = [line for line in log if line.endswith(b"\n")]
+        self._noticed += sum(map(len, lines))
+        found = (NOTICE.match(line.decode(errors="replace")) for line in lines)
+        return [line[1] or json.loads(line.string)["message"] for line in found if line]
 
     def client(self, project: str | None = None, *, dataset: str | None = None) -> bigquery.Client:
         """Google's client, with the Storage Read API wired up. `dataset` is the default for its queries."""

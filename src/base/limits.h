@@ -44,6 +44,8 @@ inline constexpr size_t kClusteringColumns = 4;
 inline constexpr size_t kPartitions = 10'000;
 inline constexpr size_t kLabels = 64;
 
+inline constexpr size_t kNotices = 50;  // of one job
+
 // Kept for time travel
 inline constexpr int64_t kKeptDeadRows = 100'000;  // in a table, or as many as it has live rows
 inline constexpr size_t kTableCommits = 100'000;   // of one table

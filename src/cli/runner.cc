@@ -73,6 +73,11 @@ Json Runner::RunJob(const std::string& sql, bool create_session) {
     job = client_.Get(project_, "jobs/" + id);
     progress.Show(Status(job));
   }
+  // A server in this process has logged them.
+  if (client_.is_remote()) {
+    for (const std::string& notice : StringList(ObjectOrEmpty(job, "nearquery"), "notices"))
+      fmt::print(stderr, "Notice: {}\n", notice);
+  }
   if (const Json* error = FindObject(job["status"], "errorResult")) {
     throw Error(
         FindString(*error, "reason") == ReasonName(Reason::kStopped) ? Reason::kStopped : Reason::kInvalid,

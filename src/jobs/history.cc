@@ -69,7 +69,7 @@ std::vector<JobPtr> History::List(const std::string& project) const {
   const std::lock_guard lock(mutex_);
   std::vector<JobPtr> jobs;
   for (auto entry = by_sequence_.rbegin(); entry != by_sequence_.rend(); ++entry) {
-    if (entry->second->identity().project == project) jobs.push_back(entry->second);
+    if (project.empty() || entry->second->identity().project == project) jobs.push_back(entry->second);
   }
   return jobs;
 }

@@ -75,6 +75,8 @@ Json Job::Resource() const {
   statistics.update(nq::ToJson(now.statistics));
   json["statistics"] = std::move(statistics);
   json["status"] = StatusOf(now);
+  // Not among the errors, which some clients take for a failure.
+  if (!now.notices.empty()) json["nearquery"]["notices"] = now.notices;
   return json;
 }
 
@@ -98,6 +100,7 @@ Job::Progress Job::Ended(Report report, std::optional<Error> error) const {
   ended.options = std::move(report.options);
   ended.labels = std::move(report.labels);
   ended.warnings = std::move(report.warnings);
+  ended.notices = std::move(report.notices);
   ended.error = std::move(error);
   if (report.result) ended.result = report.result->name;
   return ended;

@@ -45,6 +45,7 @@ class Job {
     JsonBag options;
     Labels labels;
     std::vector<Error> warnings;
+    std::vector<std::string> notices;
     std::optional<Error> error;
     // Holds a query's rows. The catalog decides how long an anonymous table lives.
     std::optional<TableName> result;

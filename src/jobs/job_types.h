@@ -40,8 +40,9 @@ struct Report {
   JsonBag options;              // members to set in the echoed options
   Labels labels;                // to add to the configuration's
   std::vector<Error> warnings;  // listed in status.errors, though the job succeeds
-  std::string location;         // if only the work could tell
-  TablePtr result;              // of a query
+  std::vector<std::string> notices;
+  std::string location;  // if only the work could tell
+  TablePtr result;       // of a query
 };
 
 struct Plan {

@@ -56,6 +56,7 @@ Json LineOf(const Job::Identity& identity, const Job::Progress& progress) {
   line["options"] = progress.options.json();
   for (const auto& [key, value] : progress.labels) line["labels"][key] = value;
   line["errors"] = ErrorsToJson(progress.error ? progress.error->details : progress.warnings);
+  if (!progress.notices.empty()) line["notices"] = progress.notices;
   if (progress.error) line["error"] = ToJson(*progress.error);
   if (progress.result) line["result"] = ToJson(*progress.result);
   return line;
@@ -72,6 +73,7 @@ JobPtr JobFrom(Json& line) {
     progress.statistics = JobStatisticsFrom(line.at("statistics"));
     progress.options = take("options");
     progress.labels = LabelsOf(line);
+    progress.notices = StringList(line, "notices");
     if (line.contains("error")) progress.error = ErrorFrom(line["error"]);
     for (const Json& error : line.at("errors"))
       (progress.error ? progress.error->details : progress.warnings).push_back(ErrorFrom(error));

@@ -13,7 +13,9 @@
 #include "base/json_fields.h"
 #include "base/limits.h"
 #include "base/log.h"
+#include "base/notices.h"
 #include "base/text.h"
+#include "base/thread_context.h"
 #include "base/thread_pool.h"
 #include "catalog/contents.h"
 #include "catalog/receipt.h"
@@ -103,12 +105,14 @@ class Execution final : public statements::JobLog {
       if (history_.durable())
         receipt_.emplace(services_.catalog.receipt_slots(), context, ReceiptText(identity));
       context.cancel->Check();
+      const ThreadContext serving(std::make_shared<const Context>(context));
       plan.work(context, *this, report);
     } catch (...) {
       error = CurrentError();
       if (error->reason == Reason::kInternal)
         log::Warning(fmt::format("Job {}: {}", identity.id, error->message));
     }
+    report.notices = context.state->Of<Notices>().All();
     plan.work = nullptr;  // frees an upload before anyone sees the job done
     watchdog_.Forget(job_);
     if (identity.id.empty()) return job_->Finish(job_->Ended(std::move(report), std::move(error)));
@@ -145,6 +149,10 @@ class Execution final : public statements::JobLog {
     std::vector<JsonBag> resources;
     for (const JobPtr& job : history_.List(project)) resources.emplace_back(job->Resource());
     return resources;
+  }
+
+  bool IsSessionOpen(const std::string& id) const override {
+    return statements::Sessions::Of(services_).IsOpen(id);
   }
 
   void CancelJob(const std::string& project, const std::string& id) override {
@@ -198,6 +206,7 @@ JobPtr JobQueue::Insert(Context context, const Json& resource, std::shared_ptr<c
   const std::string id = dry_run ? "" : JobIdFrom(reference);
   context.location = CanonicalLocation(FindString(reference, "location").value_or(""));
 
+  const ThreadContext planning(std::make_shared<const Context>(context));
   Json configuration = given;
   Plan plan = type.plan({state_->services, context, configuration[type.name], given, id, std::move(upload)});
   const std::string& location = context.location.empty() ? plan.location : context.location;

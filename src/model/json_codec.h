@@ -138,16 +138,16 @@ class JsonCodec {
 };
 
 // Earlier versions stored some members unchecked. One that cannot be read is only echoed, so that its
-// resource still opens.
+// resource still opens. `required` has the members without which none can be read.
 template <typename T>
-T ReadStored(const Json& object) try {
+T ReadStored(const Json& object, const Json& required = Json::object()) try {
   return JsonCodec::Read<T>(object);
 } catch (const Error&) {
   Json readable = Json::object();
   Json unreadable = Json::object();
   for (const auto& member : object.items()) {
     try {
-      JsonCodec::Read<T>({{member.key(), member.value()}});
+      JsonCodec::Read<T>(JsonBag(required).With(member.key(), member.value()).json());
       readable[member.key()] = member.value();
     } catch (const Error&) {
       unreadable[member.key()] = member.value();
@@ -156,6 +156,21 @@ T ReadStored(const Json& object) try {
   T value = JsonCodec::Read<T>(readable);
   unreadable.update(value.echo.json());
   value.echo = JsonBag(std::move(unreadable));
+  return value;
+}
+
+// Reads what `before` wrote and a user has then changed. What it only echoed, and is unchanged, is not read.
+template <typename T>
+T ReadRevised(const T& before, Json changed) {
+  Json echoed = Json::object();
+  for (const auto& member : before.echo.json().items()) {
+    if (changed.value(member.key(), Json()) != member.value()) continue;
+    echoed[member.key()] = member.value();
+    changed.erase(member.key());
+  }
+  T value = JsonCodec::Read<T>(changed);
+  echoed.update(value.echo.json());
+  value.echo = JsonBag(std::move(echoed));
   return value;
 }
 

@@ -134,4 +134,9 @@ void Transcode(JsonCodec& codec, PolicyReference& reference) {
   codec.Required("policyId", reference.id);
 }
 
+std::string ProjectNumber(const std::string& project) {
+  constexpr uint64_t kLeast = 100'000'000'000;
+  return std::to_string(kLeast + std::hash<std::string>()(project) % (9 * kLeast));
+}
+
 }  // namespace nq

@@ -80,4 +80,7 @@ void Transcode(JsonCodec& codec, TableName& name);
 void Transcode(JsonCodec& codec, RoutineReference& reference);
 void Transcode(JsonCodec& codec, PolicyReference& reference);
 
+// Twelve digits that stay the same for a project.
+std::string ProjectNumber(const std::string& project);
+
 }  // namespace nq

@@ -37,7 +37,7 @@ TableOptions TableOptions::Overlaid(const TableOptions& other) const {
 }
 
 TableOptions TableOptions::Revised(const Json& changed) const {
-  auto revised = JsonCodec::Read<TableOptions>(changed);
+  auto revised = ReadRevised(*this, changed);
   revised.layout.requires_filter = RequiresFilterAfter(layout, changed);
   return revised;
 }

@@ -105,6 +105,12 @@ Sessions::Entry Sessions::Use(const std::string& id) {
   return found->second;
 }
 
+bool Sessions::IsOpen(const std::string& id) {
+  const std::lock_guard lock(mutex_);
+  const auto found = open_.find(id);
+  return found != open_.end() && NowMicros() - found->second.used_micros < kIdleMicros;
+}
+
 void Sessions::Forget(const std::string& id) {
   const std::lock_guard lock(mutex_);
   open_.erase(id);

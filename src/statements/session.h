@@ -61,6 +61,7 @@ class Sessions {
   // These two throw Invalid if there is none.
   std::shared_ptr<Session> Get(const std::string& id);
   DatasetName DatasetOf(const std::string& id);  // of its temporary tables
+  bool IsOpen(const std::string& id);
   void Forget(const std::string& id);
   void ForgetAll();
 

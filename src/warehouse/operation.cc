@@ -42,6 +42,7 @@ void Operation::UseDataset(const DatasetName& name) {
   // It is wherever its session is.
   if (dataset && IsTemporary(name))
     return RequireOwner(context_.caller, dataset->owner, "Dataset " + name.ToString());
+  if (!dataset) ValidateName(name);
   SuggestLocation(dataset ? dataset->location : "US");
   if (!dataset || dataset->location != context_.location) {
     throw Error(Reason::kNotFound, fmt::format("{} was not found in location {}",

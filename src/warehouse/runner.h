@@ -23,6 +23,7 @@ struct Rows {
   std::string sql;
   engine::RowOrder order = engine::RowOrder::kByEngine;
   bool streams = false;  // whether Runner::Stream may read them
+  bool ordered = false;  // they are those of a query that ends in ORDER BY
 };
 
 // Runs the engine's SQL for one operation, and keeps alive the sources that the SQL refers to. Not

@@ -6,6 +6,14 @@
 #include "model/json_codec.h"
 
 namespace nq::warehouse {
+namespace {
+
+Routine RoutineOf(const JsonBag& document) {
+  const Json& json = document.json();
+  return ReadStored<Routine>(json, {{"routineType", json.at("routineType")}, {"definitionBody", ""}});
+}
+
+}  // namespace
 
 std::string RoutineKey(const TableName& name) {
   return catalog::DocumentPrefix(name.parent()) + "routines/" + name.table;
@@ -13,14 +21,14 @@ std::string RoutineKey(const TableName& name) {
 
 std::optional<Routine> FindStoredRoutine(const catalog::Snapshot& snapshot, const TableName& name) {
   const std::optional<JsonBag> document = snapshot.FindDocument(RoutineKey(name));
-  return document ? std::optional(JsonCodec::Read<Routine>(document->json())) : std::nullopt;
+  return document ? std::optional(RoutineOf(*document)) : std::nullopt;
 }
 
 std::vector<Routine> ListRoutines(const catalog::Snapshot& snapshot, const DatasetName& dataset) {
   std::vector<Routine> routines;
   for (const auto& [key, document] :
        snapshot.ListDocuments(RoutineKey({dataset.project, dataset.dataset, ""})))
-    routines.push_back(JsonCodec::Read<Routine>(document.json()));
+    routines.push_back(RoutineOf(document));
   return routines;
 }
 

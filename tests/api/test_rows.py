@@ -85,7 +85,10 @@ def test_a_page_starts_at_its_index_whatever_rows_have_come_and_gone(server, dat
     def numbers(start, stop):
         return f"SELECT n, DATE '2024-01-01' + MOD(n, 2) AS day FROM UNNEST(GENERATE_ARRAY({start}, {stop - 1})) n"
 
-    server.query(f"CREATE TABLE t PARTITION BY day AS {numbers(0, 200_000)} ORDER BY n", dataset)
+    server.query(
+        f"CREATE TABLE t (n INT64, day DATE) PARTITION BY day; INSERT t {numbers(0, 200_000)} ORDER BY n",
+        dataset,
+    )
     rows = list(range(200_000))
     check("t", rows)
     server.query("DELETE t WHERE n BETWEEN 65000 AND 132000 OR (n < 9000 AND MOD(n, 7) = 0)", dataset)

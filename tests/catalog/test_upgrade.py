@@ -113,3 +113,14 @@ def test_kills_during_the_upgrade_lose_nothing(start_server, tmp_path, seed):
         process.kill()
         process.wait()
     check_everything(start_server("--data-dir", data), tmp_path)
+
+
+def test_values_that_were_stored_unchecked_stand_in_nobodys_way(start_server, tmp_path):
+    server = start_server("--data-dir", unpack("data_folder_v1_killed", tmp_path) / "data")
+    for path in ["datasets/odd", "datasets/odd/tables/sorted", "datasets/odd/tables/t"]:
+        changed = server.call("PATCH", path, {"description": "new"})
+        assert changed["description"] == "new"
+    assert changed["defaultRoundingMode"] == "x"
+    assert server.rows("SELECT routine_name, odd.one() FROM odd.INFORMATION_SCHEMA.ROUTINES") == [
+        ["one", "1"]
+    ]

@@ -39,6 +39,9 @@ class Terminal:
         return before.decode().replace("\r", "")
 
     def press(self, keys):
+        # The prompt shows before the terminal is raw, and until then the kernel would take this key.
+        while keys == CTRL_D and termios.tcgetattr(self.keyboard)[3] & termios.ICANON:
+            assert self.process.poll() is None
         os.write(self.keyboard, keys.encode())
 
     def enter(self, line, prompt=PROMPT):

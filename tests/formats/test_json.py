@@ -117,3 +117,18 @@ def test_geojson_features(loader):
         ("POINT(1 2)", 7, "a")
     ]
     assert loader.columns() == "geometry:GEOGRAPHY,id:INT64,s:STRING"
+
+
+def test_single_quotes_and_one_object_for_a_repeated_record(loader):
+    stops = {
+        "name": "stops",
+        "type": "RECORD",
+        "mode": "REPEATED",
+        "fields": [{"name": "town", "type": "STRING"}],
+    }
+    line = r"""{"stops": {'town': 'St \'Ives\' "bay"'}, "note": "it's"}"""
+    job = loader.run(line, [stops, {"name": "note", "type": "STRING"}], sourceFormat="NEWLINE_DELIMITED_JSON")
+    assert "errorResult" not in job["status"]
+    assert loader.server.rows(f"SELECT town, note FROM {loader.name}, UNNEST(stops)") == [
+        ["St 'Ives' \"bay\"", "it's"]
+    ]

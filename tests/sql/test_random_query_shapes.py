@@ -9,8 +9,11 @@ from query_shapes import ARRAY, FLOAT, NUMERIC, TYPES, Generator, Part, rank
 from server import ApiError
 
 SEEDS = 150
-# BigQuery refuses it too.
-REFUSAL = "Unsupported subquery with table in join predicate"
+# BigQuery refuses these too. The view has no table, so its queries meet only the first.
+REFUSALS = {
+    "JOIN": "Unsupported subquery with table in join predicate",
+    "LIMIT": "unless they can be de-correlated",
+}
 
 
 def make_table(server, dataset, seed, kind):
@@ -41,7 +44,8 @@ def fault(server, dataset, table_rows, seed, depth=2):
     try:
         reply = server.query(f"SELECT TO_JSON_STRING(result) FROM ({query.sql}) AS result", dataset)
     except ApiError as error:
-        return None if REFUSAL in error.message else f"seed {seed}: {query.sql}\n{error}"
+        is_due = any(word in query.sql and words in error.message for word, words in REFUSALS.items())
+        return None if is_due else f"seed {seed}: {query.sql}\n{error}"
     rows = [json.loads(row["f"][0]["v"]).values() for row in reply.get("rows", [])]
     got = sorted((tuple(map(from_json, row, kinds)) for row in rows), key=rank)
     want = sorted(query.run({}), key=rank)

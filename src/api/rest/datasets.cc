@@ -104,8 +104,8 @@ Response PatchOrUpdateDataset(const Request& request, Backend& backend) {
       warehouse::ChangeDataset(operation, DatasetNameFrom(request), [&](Dataset& dataset) {
         CheckIfMatch(request, dataset.modified_ms);
         dataset.location = FindString(body, "location").value_or("");
-        dataset.options = JsonCodec::Read<DatasetOptions>(
-            ApplyMembers(request, JsonCodec::Write(dataset.options), body, settable));
+        dataset.options = ReadRevised(
+            dataset.options, ApplyMembers(request, JsonCodec::Write(dataset.options), body, settable));
       });
   operation.Execute();
   return DatasetResponse(request, *changed);

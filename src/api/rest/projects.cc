@@ -4,15 +4,10 @@
 #include "api/router.h"
 #include "base/json_fields.h"
 #include "catalog/catalog.h"
+#include "model/names.h"
 
 namespace nq::api::projects_routes {
 namespace {
-
-// Twelve digits that stay the same for a project.
-std::string ProjectNumber(const std::string& project) {
-  constexpr uint64_t kLeast = 100'000'000'000;
-  return std::to_string(kLeast + std::hash<std::string>()(project) % (9 * kLeast));
-}
 
 Response ListProjects(const Request& request, Backend& backend) {
   std::vector<std::string> ids = backend.services.catalog.snapshot().ListProjects();

@@ -72,6 +72,7 @@ Response Results(const Request& request, Backend& backend, const jobs::Job& job,
   reply["jobComplete"] = progress.state == jobs::JobState::kDone;
   CopyMembers(ObjectOrEmpty(ToJson(progress.statistics), "query"),
               {"schema", "totalBytesProcessed", "cacheHit", "numDmlAffectedRows"}, reply);
+  if (!progress.notices.empty()) reply["nearquery"]["notices"] = progress.notices;
   if (!progress.result) return JsonResponse(reply);
   if (page.arrow)
     return ArrowResponse(backend.services, request.NewContext(), *progress.result, page, std::move(reply));

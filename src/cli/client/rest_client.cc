@@ -29,6 +29,7 @@ class InProcessClient final : public RestClient {
 
 class RemoteClient final : public RestClient {
  public:
+  bool is_remote() const override { return true; }
   RemoteClient(std::string endpoint, std::string token)
       : endpoint_(std::move(endpoint)), token_(std::move(token)) {
     if (endpoint_.ends_with('/')) endpoint_.pop_back();

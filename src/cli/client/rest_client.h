@@ -26,6 +26,7 @@ class RestClient {
   static std::unique_ptr<RestClient> InProcess(api::Router& router);
   static std::unique_ptr<RestClient> Remote(std::string endpoint, const std::string& token);
   virtual ~RestClient() = default;
+  virtual bool is_remote() const { return false; }
 
   // The path is below the project's. Both throw the API's error, as kDuplicate, kNotFound or else kInvalid.
   Json Get(const std::string& project, const std::string& path, const Parameters& parameters = {});

@@ -7,7 +7,7 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "base/log.h"
+#include "base/notices.h"
 #include "base/text.h"
 #include "formats/bytes/text_stream.h"
 #include "types/text_form.h"
@@ -68,8 +68,8 @@ void TypeGuess::SeeText(std::string_view text, const CellParser& parser) {
 void TypeGuess::Report(const std::string& column) const {
   if (has_plain_text_) return;
   const auto notice = [&](const std::string& example, std::string_view advice) {
-    log::Notice(fmt::format("Column '{}' holds '{}' and is detected as {}, as in BigQuery. {}", column,
-                            example, KindName(kind()), advice));
+    Notify(fmt::format("Column '{}' holds '{}' and is detected as {}, as in BigQuery. {}", column, example,
+                       KindName(kind()), advice));
   };
   if (!formatted_date_.empty()) {
     notice(formatted_date_, "To read it as a date, set dateFormat or timestampFormat.");

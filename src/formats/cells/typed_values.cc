@@ -1,13 +1,13 @@
 #include "formats/cells/typed_values.h"
 
 #include <fmt/format.h>
+#include <boost/endian/conversion.hpp>
 
 #include <algorithm>
-#include <boost/endian/conversion.hpp>
 #include <unordered_map>
 
 #include "base/error.h"
-#include "base/log.h"
+#include "base/notices.h"
 #include "base/text.h"
 #include "formats/bytes/text_stream.h"
 #include "formats/cells/type_guess.h"
@@ -69,6 +69,11 @@ void MapNames(Schema& schema, CharacterMap map) {
     field.name = MapColumnName(field.name, map);
     MapNames(field.fields, map);
   }
+}
+
+void DropUnknown(Schema& columns, const Schema& known) {
+  std::erase_if(columns, [&](const Field& column) { return !FindField(known, column.name); });
+  for (Field& column : columns) DropUnknown(column.fields, known[*FindField(known, column.name)].fields);
 }
 
 }  // namespace
@@ -176,6 +181,8 @@ Schema ColumnsToRead(const ReadOptions& options, const std::function<Schema()>& 
   Schema columns = file_schema();
   MapNames(columns, options.character_map);
   AdoptTypes(columns, options.destination_schema);
+  if (options.ignore_unknown_values && options.keeps_destination_schema)
+    DropUnknown(columns, options.destination_schema);
   return columns;
 }
 
@@ -198,8 +205,8 @@ std::vector<std::optional<size_t>> MatchFields(const Schema& fields, const std::
     positions.push_back(match ? std::optional(match.mapped()) : std::nullopt);
   }
   if (!unmatched.empty() && !options.ignore_unknown_values) {
-    log::Notice(fmt::format("The schema lacks the file's field '{}', which is left out, as in BigQuery.",
-                            Excerpt(ChildPath(path, names[unmatched.begin()->second]))));
+    Notify(fmt::format("The schema lacks the file's field '{}', which is left out, as in BigQuery.",
+                       Excerpt(ChildPath(path, names[unmatched.begin()->second]))));
   }
   return positions;
 }

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "base/limits.h"
-#include "base/log.h"
+#include "base/notices.h"
 #include "base/text.h"
 #include "formats/bytes/text_blocks.h"
 #include "formats/cells/type_guess.h"
@@ -88,7 +88,7 @@ Sample BestSample(const InputFile& file, const ReadOptions& options) {
     if (Sample other = SampleWith(file, options, delimiter); fits_better(other)) best = std::move(other);
   }
   if (fits_better(SampleWith(file, options, ";"))) {
-    log::Notice(
+    Notify(
         "The CSV file looks separated by semicolons, which BigQuery does not detect. Set fieldDelimiter to "
         "';'.");
   }
@@ -118,12 +118,12 @@ void ReportDoubts(const Sample& sample, const Schema& columns, bool has_header) 
            std::all_of(row.begin(), row.end(), [](const CsvField& field) { return field.text.empty(); });
   };
   if (std::any_of(sample.rows.begin(), sample.rows.end(), is_blank)) {
-    log::Notice("The CSV file has rows of empty fields, which load as rows of NULL, as in BigQuery.");
+    Notify("The CSV file has rows of empty fields, which load as rows of NULL, as in BigQuery.");
   }
   const bool all_text = std::all_of(columns.begin(), columns.end(),
                                     [](const Field& field) { return field.kind == TypeKind::kString; });
   if (!has_header && all_text) {
-    log::Notice(
+    Notify(
         "Every column of the CSV file holds text, so BigQuery finds no header in it. If it has one, give a "
         "schema "
         "and set skipLeadingRows; if a title stands above it, set skipLeadingRows to the header's line.");

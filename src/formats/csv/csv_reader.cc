@@ -4,7 +4,7 @@
 #include <atomic>
 #include <numeric>
 
-#include "base/log.h"
+#include "base/notices.h"
 #include "base/text.h"
 #include "formats/bytes/text_blocks.h"
 #include "formats/csv/csv_detect.h"
@@ -42,8 +42,7 @@ class BlockParser {
     for (size_t i = 0; i < columns_.size(); ++i) writers_.push_back(batch.writer(i));
     batch.Keep(text.bytes);
     if (!is_utf8_ && !job.reported_encoding.test_and_set()) {
-      log::Notice(
-          "The CSV file is not UTF-8, so some characters load as U+FFFD, as in BigQuery. Set encoding.");
+      Notify("The CSV file is not UTF-8, so some characters load as U+FFFD, as in BigQuery. Set encoding.");
     }
   }
 

@@ -52,6 +52,26 @@ std::string Describe(const JsonFault& fault, std::string_view line, const CellPa
   return DescribeBadValue(fault, parser);
 }
 
+// BigQuery also takes strings in single quotes.
+std::string WithDoubleQuotes(std::string_view line) {
+  std::string out;
+  char open = 0;
+  for (size_t i = 0; i < line.size(); ++i) {
+    const char letter = line[i];
+    if (open != 0 && letter == '\\' && i + 1 < line.size()) {
+      if (line[++i] != '\'') out += '\\';
+      out += line[i];
+    } else if (open == 0 ? letter == '"' || letter == '\'' : letter == open) {
+      open = open == 0 ? letter : '\0';
+      out += '"';
+    } else {
+      if (letter == '"') out += '\\';
+      out += letter;
+    }
+  }
+  return out;
+}
+
 class JsonLines final : public Format {
  public:
   JsonLines(const InputFiles& input, const ReadOptions& options)
@@ -80,7 +100,8 @@ class JsonLines final : public Format {
     for (const TextBlock::Record& record : text.records) {
       const std::string_view line = text.text(record);
       if (line.find_first_not_of(" \t") == std::string_view::npos) continue;
-      const std::optional<JsonFault> fault = options_.geojson ? AddFeature(line, writer) : writer.Add(line);
+      const std::optional<JsonFault> fault =
+          options_.geojson ? AddFeature(line, writer) : AddRow(line, writer);
       if (!fault) continue;
       block.bad_rows.push_back(fmt::format("JSON parsing error in row starting at position {}: {} (line {})",
                                            text.offset + record.begin, Describe(*fault, line, parser_),
@@ -89,6 +110,15 @@ class JsonLines final : public Format {
     }
     block.omitted = writer.Finish();
     return block;
+  }
+
+  static std::optional<JsonFault> AddRow(std::string_view line, JsonRowDecoder::Writer& writer) {
+    std::optional<JsonFault> fault = writer.Add(line);
+    if (!fault || fault->kind != JsonFault::Kind::kSyntax || line.find('\'') == std::string_view::npos)
+      return fault;
+    std::string row = WithDoubleQuotes(line);
+    row.reserve(row.size() + TextBlock::kPadding);
+    return writer.Add(row);
   }
 
   static std::optional<JsonFault> AddFeature(std::string_view line, JsonRowDecoder::Writer& writer) {

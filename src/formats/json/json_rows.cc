@@ -165,8 +165,16 @@ class JsonRowDecoder::Writer::Rows {
       return node.field.mode != Mode::kRequired || Refuse(Kind::kNullRequired, node);
     }
     if (node.field.mode != Mode::kRepeated) return ReadValue(node, value, type, out, row);
-    return type == ondemand::json_type::array ? ReadArray(node, value, out, row)
-                                              : Refuse(Kind::kNotArray, node);
+    if (type == ondemand::json_type::array) return ReadArray(node, value, out, row);
+    // A load takes one object for an array of one record.
+    if (type != ondemand::json_type::object || node.field.kind != TypeKind::kStruct ||
+        plan_.json_columns != JsonColumns::kEmbedded)
+      return Refuse(Kind::kNotArray, node);
+    const size_t place = out.AppendList(row, 1);
+    engine::VectorWriter elements = out.elements();
+    if (ReadValue(node, value, type, elements, place)) return true;
+    elements.SetNull(place);
+    return false;
   }
 
   bool Embeds(const Node& node) const {

@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/json_fields.h"
 #include "base/limits.h"
-#include "base/log.h"
+#include "base/notices.h"
 #include "base/text.h"
 
 namespace nq::formats {
@@ -55,7 +55,7 @@ std::optional<std::string> DelimiterOf(const Json& json) {
   std::string delimiter = FirstCharacter(given);
   if (delimiter == "\n" || delimiter == "\r") throw Invalid("fieldDelimiter cannot be a line break");
   if (delimiter != given) {
-    log::Notice(fmt::format("Only the first character of fieldDelimiter '{}' separates fields", given));
+    Notify(fmt::format("Only the first character of fieldDelimiter '{}' separates fields", given));
   }
   return delimiter;
 }

@@ -69,7 +69,8 @@ struct ReadOptions {
   // Self-describing formats
   std::vector<TypeKind> decimal_targets;  // in order of preference; never empty
   std::string reference_schema_uri;
-  Schema destination_schema;  // of the table that the rows are added to, if any
+  Schema destination_schema;              // of the table that the rows are added to, if any
+  bool keeps_destination_schema = false;  // it has one, to which no field may be added
   bool avro_logical_types = false;
   bool list_inference = false;
   bool enum_as_string = false;

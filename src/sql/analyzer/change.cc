@@ -7,6 +7,7 @@
 #include "sql/analyzer/queries.h"
 #include "sql/functions/column_rules.h"
 #include "sql/functions/operator_names.h"
+#include "sql/rewrite/limitations.h"
 #include "sql/rewrite/merge_pruning.h"
 
 namespace nq::sql {
@@ -55,7 +56,7 @@ class ChangeResolver {
         width_(target.schema.size()),
         scope_(scope),
         alias_(statement.alias.text.empty()
-                   ? ast::Name{statement.target.parts.back(), statement.target.position}
+                   ? ast::Name{statement.target.implicit_alias(), statement.target.position}
                    : statement.alias),
         target_(ScanTable(target, alias_, scope)) {}
 
@@ -117,6 +118,10 @@ class ChangeResolver {
                              : Builtin(op::kNot, {Builtin(op::kOr, {no_source, no_target}, scope_)}, scope_);
       const ExprPtr extra =
           clause.condition ? ResolveCondition(*clause.condition, inner.In({"WHEN clause"})) : nullptr;
+      if (extra) CheckMergeClause(*extra);
+      for (const ExprPtr& value : action.values) {
+        if (value) CheckMergeClause(*value);
+      }
       if (orphan) orphaned.push_back({extra});
       if (!orphan && !new_row) matched.push_back({on, extra});
       if (extra) {

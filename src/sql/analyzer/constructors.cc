@@ -35,8 +35,7 @@ Value LiteralOf(const ast::Expr& expr, const Scope& scope) {
       if (const auto value = ParseInt64(expr.text)) return Value::Int64(*value);
       throw QueryError("Invalid integer literal: " + expr.text, expr.position);
     case ExprKind::kFloat:
-      if (const auto value = ParseFloat64(expr.text); value && std::isfinite(*value))
-        return Value::Float64(*value);
+      if (const auto value = ParseFloat64(expr.text)) return Value::Float64(*value);
       throw QueryError("Invalid floating point literal: " + expr.text, expr.position);
     case ExprKind::kString:
       return Value::String(expr.text);

@@ -11,7 +11,7 @@ using ast::FromItem;
 
 ast::Name AliasOf(const FromItem& item) {
   return item.alias.text.empty() && item.kind == FromItem::kPath
-             ? ast::Name{item.path.parts.back(), item.position}
+             ? ast::Name{item.path.implicit_alias(), item.position}
              : item.alias;
 }
 

@@ -37,7 +37,7 @@ std::optional<size_t> Grouping::FindKey(const Expr& expr) const {
   for (auto [entry, end] = places_.equal_range(tree::Fingerprint(expr)); entry != end; ++entry) {
     const Expr& key = *keys_[entry->second].expr;
     // A literal is a key only where GROUP BY names that very item.
-    if (expr.kind == Expr::kLiteral ? &key == &expr : SameExpr(key, expr)) return entry->second;
+    if (expr.kind == Expr::kLiteral ? &key == &expr : SameKey(key, expr)) return entry->second;
   }
   return std::nullopt;
 }

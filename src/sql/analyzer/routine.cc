@@ -243,12 +243,16 @@ ExprPtr CallRoutine(const Routine& routine, const ast::Expr& expr, bool safe, co
     }
     values.push_back(argument.value);
   }
+  const auto origin = std::make_shared<const tree::RoutineCall>(routine.name, values);
   if (!routine.lower) {
     NameList bound;
-    return BindArguments(routine, arguments, bound, expr.position, scope);
+    auto result = std::make_shared<Expr>(*BindArguments(routine, arguments, bound, expr.position, scope));
+    result->origin = origin;
+    return result;
   }
   auto call = tree::MakeExpr(Expr::kExternal, *routine.result, std::move(values), expr.position);
   call->lower = routine.lower;
+  call->origin = origin;
   call->constant = false;
   if (routine.kind == Routine::Kind::kScalar) {
     call->may_fail = true;

@@ -87,6 +87,7 @@ struct Analysis {
   int depth = 0;
   int view_depth = 0;
   int call_depth = 0;
+  int subquery_depth = 0;  // of those in expressions
   size_t expanded_bytes = 0;
   std::unordered_map<ColumnId, ExprPtr> arguments;  // the constant ones of the functions being expanded
   std::unordered_map<std::string, const Value*> parameters;  // by lower-case name, once one is asked for
@@ -127,6 +128,9 @@ struct Calls {
 };
 
 struct Scope;
+namespace ast {
+struct Query;
+}
 
 // The clause that an expression is in.
 struct Clause {
@@ -145,6 +149,10 @@ struct NamedQuery {
   int references = 0;
   // Under RECURSIVE, run before each use: analyses the table if that is still to do, or refuses the use.
   std::function<void(Position)> prepare;
+  // If set, each use analyses this text again and stands in its place. It sees `earlier`, and then `outside`.
+  const ast::Query* text = nullptr;
+  std::shared_ptr<std::map<std::string, NamedQuery>> earlier;
+  const Scope* outside = nullptr;
 };
 using NamedQueries = std::map<std::string, NamedQuery>;  // by lower-case name
 

@@ -243,7 +243,7 @@ class SelectResolver {
 
   std::optional<size_t> FindItem(const Expr& expr) const {
     for (size_t i = 0; i < items_.size(); ++i) {
-      if (SameExpr(*items_[i].value, expr)) return i;
+      if (SameKey(*items_[i].value, expr)) return i;
     }
     return std::nullopt;
   }

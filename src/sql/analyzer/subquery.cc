@@ -13,10 +13,17 @@ std::shared_ptr<Expr> MakeSubquery(Expr::Kind kind, Type type, const Output& out
   return expr;
 }
 
+Output ResolveInner(const ast::Expr& expr, const Scope& scope) {
+  ++scope.analysis->subquery_depth;
+  Output output = ResolveQuery(*expr.query, scope.In({}));
+  --scope.analysis->subquery_depth;
+  return output;
+}
+
 }  // namespace
 
 ExprPtr ResolveSubquery(const ast::Expr& expr, const Scope& scope) {
-  const Output output = ResolveQuery(*expr.query, scope.In({}));
+  const Output output = ResolveInner(expr, scope);
   if (expr.kind == ast::ExprKind::kExists)
     return MakeSubquery(Expr::kExists, TypeKind::kBool, output, expr.position);
   const bool scalar = expr.kind == ast::ExprKind::kScalarQuery;
@@ -38,7 +45,7 @@ ExprPtr ResolveSubquery(const ast::Expr& expr, const Scope& scope) {
 
 ExprPtr ResolveInQuery(const ast::Expr& expr, const Scope& scope) {
   const ExprPtr value = ResolveExpr(*expr.operands[0], scope);
-  const Output output = ResolveQuery(*expr.query, scope.In({}));
+  const Output output = ResolveInner(expr, scope);
   if (output.columns.size() != 1) {
     throw QueryError("Subquery of type IN must have only one output column", expr.query->position);
   }

@@ -163,6 +163,21 @@ class RecursiveTables {
   std::vector<const ast::Cte*> active_;
 };
 
+// Within an expression, a WITH table over arrays is written out at each use. It then runs as list functions
+// do: for each row, in its branch, and in the order of its input.
+bool StandsInPlace(Relation& query, ColumnId first_column, size_t earlier_tables, const Analysis& analysis) {
+  // These bound the growth of tables that each use the last twice.
+  constexpr ColumnId kMostColumns = 400;
+  constexpr size_t kMostTables = 50;
+  bool fits = analysis.subquery_depth > 0 && analysis.column_count - first_column <= kMostColumns &&
+              earlier_tables < kMostTables;
+  if (!fits) return false;
+  tree::ForEachRelation(query, [&fits](const Relation& part) {
+    fits &= part.kind != Relation::kTable && part.kind != Relation::kCte;
+  });
+  return fits;
+}
+
 }  // namespace
 
 NamedQuery DeclareQuery(const Output& output, const Scope& scope) {
@@ -170,6 +185,11 @@ NamedQuery DeclareQuery(const Output& output, const Scope& scope) {
 }
 
 Output ReadNamedQuery(NamedQuery& query, Position position, const Scope& scope) {
+  if (query.text != nullptr) {
+    Scope definitions = query.outside->With(*query.earlier);
+    definitions.hides_columns = true;
+    return ResolveQuery(*query.text, definitions);
+  }
   // A copy, as it replaces itself.
   if (const auto prepare = query.prepare) prepare(position);
   ++query.references;
@@ -196,12 +216,22 @@ NamedRows ResolveWith(const ast::With& with, const Scope& scope,
     if (with.recursive) {
       recursive.Declare(table);
     } else {
+      const ColumnId first_column = scope.analysis->column_count;
       const Output output = ResolveQuery(*table.query, definitions);
-      ctes.push_back({(queries[key] = DeclareQuery(output, scope)).id, output.relation});
+      NamedQuery entry = DeclareQuery(output, scope);
+      if (StandsInPlace(*output.relation, first_column, queries.size(), *scope.analysis)) {
+        entry.text = table.query.get();
+        entry.earlier = std::make_shared<NamedQueries>(queries);
+        entry.outside = &scope;
+      } else {
+        ctes.push_back({entry.id, output.relation});
+      }
+      queries[key] = std::move(entry);
     }
   }
   for (const ast::Cte& table : with.tables) recursive.Finish(table);
   NamedRows rows = body(inner);
+  if (ctes.empty()) return rows;
   rows.relation = tree::MakeRelation(Relation::kWith, rows.relation);
   rows.relation->ctes = std::move(ctes);
   return rows;

@@ -10,4 +10,7 @@ namespace nq::sql {
 // in the order of their first keys.
 std::string GroupPlaces(const Argument& keys);
 
+// For each of the keys, the places of the others that would be in its group. Neither ARRAY may be NULL.
+std::string MatchPlaces(const Argument& keys, const Argument& others);
+
 }  // namespace nq::sql

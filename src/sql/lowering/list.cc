@@ -1,9 +1,10 @@
+#include "sql/lowering/list.h"
+
 #include <algorithm>
 
 #include "engine/sql_text.h"
 #include "sql/functions/expressions.h"
 #include "sql/functions/function.h"
-#include "sql/lowering/list.h"
 #include "sql/lowering/steps.h"
 
 // A list stands for the rows of a subquery. It may be NULL where there are none.
@@ -13,8 +14,20 @@ namespace {
 // Each is written out, and searched by every row.
 constexpr size_t kListedQueries = 100;
 
-const Relation& Source(const Relation& relation) {
-  return relation.inputs.empty() ? relation : Source(*relation.inputs[0]);
+// Whether an array that is the same for all rows is known to be short, or is one that a function was given.
+bool IsShort(const Expr& array) {
+  constexpr size_t kShort = 32;
+  if (array.kind == Expr::kLiteral) return !array.value.is_null() && array.value.items().size() <= kShort;
+  if (array.kind == Expr::kField) return array.args[0]->kind != Expr::kLiteral && IsShort(*array.args[0]);
+  return array.kind == Expr::kColumn || (array.kind == Expr::kArray && array.args.size() <= kShort);
+}
+
+// What a lateral join unnests belongs to a row of its left side.
+bool HasLongConstant(const Relation& relation) {
+  if (relation.kind == Relation::kUnnest) return relation.expr->constant && !IsShort(*relation.expr);
+  if (relation.lateral) return HasLongConstant(*relation.inputs[0]);
+  return std::ranges::any_of(relation.inputs,
+                             [](const tree::RelationPtr& input) { return HasLongConstant(*input); });
 }
 
 bool IsList(const Site& at, const Relation& relation, bool source_in_lambda) {
@@ -24,9 +37,7 @@ bool IsList(const Site& at, const Relation& relation, bool source_in_lambda) {
     case Relation::kUnnest:
       return !source_in_lambda || FitsLambda(at, *relation.expr);
     case Relation::kJoin:
-      if (relation.join != tree::JoinKind::kInner || !relation.lateral ||
-          !IsList(at, *relation.inputs[1], true))
-        return false;
+      if (!IsList(at, *relation.inputs[1], true)) return false;
       break;
     case Relation::kSet:
       return relation.set == tree::SetKind::kUnionAll && relation.inputs.size() <= kListedQueries &&
@@ -68,18 +79,6 @@ List ListOfUnnest(const Site& at, const Relation& unnest) {
   return {OverList(at, "list_transform", elements, pair, /*indexed=*/true), unnest.columns};
 }
 
-List ListOfJoin(const Site& at, const Relation& join) {
-  List left = LowerList(at, *join.inputs[0]);
-  std::vector<ColumnId> columns = left.columns;
-  const std::string nested = OverList(at, "list_transform", left, [&](const Site& at, auto&&...) {
-    const List right = LowerList(at, *join.inputs[1]);
-    columns.insert(columns.end(), right.columns.begin(), right.columns.end());
-    return OverList(at, "list_transform", right,
-                    [&](const Site& at, auto&&...) { return Pack(at, columns); });
-  });
-  return {Apply("flatten", {nested}), std::move(columns)};
-}
-
 List ListOfUnion(const Site& at, const Relation& relation) {
   List all;
   std::ranges::copy_if(relation.columns, std::back_inserter(all.columns),
@@ -109,11 +108,7 @@ bool FitsLambda(const Site& at, const Expr& expr) {
 bool PrefersList(const Site& at, const Expr& subquery) {
   if (at.lambdas > 0) return true;
   if (!subquery.query || !IsList(at, *subquery.query, /*source_in_lambda=*/false)) return false;
-  const Relation& source = Source(*subquery.query);
-  if (source.kind == Relation::kSingleRow || !source.expr->constant) return true;
-  return subquery.kind == Expr::kArrayQuery ||
-         (source.expr->kind == Expr::kLiteral && !source.expr->value.is_null() &&
-          source.expr->value.items().size() <= 32);
+  return subquery.kind == Expr::kArrayQuery || !HasLongConstant(*subquery.query);
 }
 
 std::string Pack(const Site& at, const std::vector<ColumnId>& columns) {
@@ -185,8 +180,10 @@ List LowerList(const Site& at, const Relation& relation, std::optional<ColumnId>
     case Relation::kLimit:
       list = LowerList(at, *relation.inputs[0], only);
       return {Slice(list.sql, relation.offset, relation.limit), list.columns};
+    case Relation::kJoin:
+      return ListOfJoin(at, relation);
     default:
-      list = relation.kind == Relation::kJoin ? ListOfJoin(at, relation) : LowerList(at, *relation.inputs[0]);
+      list = LowerList(at, *relation.inputs[0]);
   }
   if (relation.expr) {
     list.sql = OverList(at, "list_filter", list,

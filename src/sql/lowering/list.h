@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+
 #include "sql/lowering/site.h"
 
 // Subqueries over UNNEST as list functions, which the engine runs many times faster.
@@ -28,6 +29,9 @@ std::string OverList(const Site& at, std::string_view function, const List& list
                      bool indexed = false);
 std::string Pack(const Site& at, const std::vector<ColumnId>& columns);
 void Unpack(const Site& at, const std::vector<ColumnId>& columns, const std::string& element);
+
+// list_join.cc
+List ListOfJoin(const Site& at, const Relation& join);
 
 // list_aggregate.cc
 bool FitsList(const Site& at, const tree::Aggregate& aggregate);

@@ -3,6 +3,7 @@
 #include "engine/sql_text.h"
 #include "sql/lowering/steps.h"
 #include "sql/rewrite/mentions.h"
+#include "sql/rewrite/predicates.h"
 
 namespace nq::sql {
 namespace {
@@ -30,7 +31,8 @@ std::vector<TableRead> ReadsOf(const Analyzed& analyzed) {
     for (const tree::ColumnId column : mention.table->columns) read.columns.push_back(live[column]);
     for (const Mention::Filter& filter : mention.filters) {
       at.Define(filter.written, engine::ColumnName(filter.index));
-      read.filters.push_back({filter.index, Lower(at, *filter.condition).sql});
+      read.filters.push_back({filter.index, Lower(at, *filter.condition).sql,
+                              PrunesPartitions(*filter.condition, filter.written)});
     }
   }
   return reads;

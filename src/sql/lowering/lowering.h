@@ -22,6 +22,7 @@ struct TableRead {
   struct Filter {
     size_t column = 0;
     std::string sql;  // engine SQL that names the column c<column>
+    bool prunes_partitions = false;
   };
 
   std::string name;           // TableSource::name

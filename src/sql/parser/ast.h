@@ -35,9 +35,13 @@ struct Name {
 
 // A dotted name. Dots inside backticks separate parts too: `a.b`.c has three.
 struct Path {
+  // The name that it gives a table with no alias. Backticks make one identifier of several parts.
+  const std::string& implicit_alias() const { return last_quoted.empty() ? parts.back() : last_quoted; }
+
   std::vector<std::string> parts;
   Position position;
   Range range;
+  std::string last_quoted;  // the last identifier, if it is in backticks
 };
 
 struct Option {

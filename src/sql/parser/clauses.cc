@@ -117,7 +117,9 @@ ast::Path ParsePath(TokenCursor& in) {
   do {
     if (!dotted.empty()) dotted += '.';
     const bool quoted = in.Peek().word.empty();
-    dotted += !dotted.empty() && in.Accept("*") ? "*" : ParseName(in).text;
+    const std::string name = !dotted.empty() && in.Accept("*") ? "*" : ParseName(in).text;
+    dotted += name;
+    path.last_quoted = quoted ? name : "";
     while (!quoted && in.Peek().begin == in.consumed()) {
       if (in.AtAny({"-", ":"}) && ContinuesPart(in.Peek(1), in.Peek().end)) {
         dotted += in.Next().word;

@@ -5,6 +5,13 @@
 namespace nq::sql {
 namespace {
 
+ast::Name ParseClusteringColumn(TokenCursor& in) {
+  const bool is_enclosed = in.Accept("(");
+  ast::Name name = ParseName(in);
+  if (is_enclosed) in.Expect(")");
+  return name;
+}
+
 using ast::AlterAction;
 using ast::Object;
 
@@ -87,7 +94,7 @@ void ParseLayout(TokenCursor& in, ast::TableDefinition& definition) {
   }
   if (in.Accept("CLUSTER")) {
     in.Expect("BY");
-    definition.cluster_by = ParseList(in, ParseName);
+    definition.cluster_by = ParseList(in, ParseClusteringColumn);
   }
 }
 

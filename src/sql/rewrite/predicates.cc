@@ -1,6 +1,7 @@
 #include "sql/rewrite/predicates.h"
 
 #include <algorithm>
+#include <set>
 
 #include "sql/functions/function.h"
 #include "sql/functions/operator_names.h"
@@ -12,6 +13,66 @@ namespace {
 void AddConjuncts(const tree::ExprPtr& condition, std::vector<tree::ExprPtr>& conjuncts) {
   if (!IsCallOf(*condition, op::kAnd)) return conjuncts.push_back(condition);
   for (const tree::ExprPtr& arg : condition->args) AddConjuncts(arg, conjuncts);
+}
+
+bool IsLiteralAmong(const tree::Expr& expr, std::initializer_list<std::string_view> texts) {
+  return expr.kind == tree::Expr::kLiteral && !expr.value.is_null() &&
+         std::ranges::count(texts, expr.value.string()) > 0;
+}
+
+// Those that Google's documentation lists, and their twins for the other types of time.
+bool KeepsPruning(const tree::Expr& call) {
+  static const std::set<std::string_view> kFunctions = {op::kAnd,
+                                                        op::kOr,
+                                                        op::kNot,
+                                                        op::kEqual,
+                                                        op::kNotEqual,
+                                                        op::kLess,
+                                                        op::kLessOrEqual,
+                                                        op::kGreater,
+                                                        op::kGreaterOrEqual,
+                                                        op::kBetween,
+                                                        op::kIn,
+                                                        op::kInArray,
+                                                        op::kIsNull,
+                                                        op::kIsTrue,
+                                                        op::kIsFalse,
+                                                        op::kIsDistinctFrom,
+                                                        "DATE",
+                                                        "DATE_ADD",
+                                                        "DATE_DIFF",
+                                                        "DATE_SUB",
+                                                        "DATE_TRUNC",
+                                                        "DATETIME",
+                                                        "DATETIME_ADD",
+                                                        "DATETIME_DIFF",
+                                                        "DATETIME_SUB",
+                                                        "DATETIME_TRUNC",
+                                                        "TIMESTAMP",
+                                                        "TIMESTAMP_ADD",
+                                                        "TIMESTAMP_DIFF",
+                                                        "TIMESTAMP_SUB",
+                                                        "TIMESTAMP_TRUNC"};
+  const std::string& name = call.signature->function->name;
+  if (name == op::kExtract) return IsLiteralAmong(*call.args[1], {"DATE", "DATETIME", "YEAR"});
+  if (name == "FORMAT_DATE" || name == "FORMAT_DATETIME" || name == "FORMAT_TIMESTAMP")
+    return IsLiteralAmong(*call.args[0], {"%F", "%Y-%m-%d", "%Y%m%d"});
+  // A choice among conditions, as in IF(@all, TRUE, day = @day), may be settled before the scan.
+  return kFunctions.contains(name) || (call.signature->function->has(kLazy) && call.type.is(TypeKind::kBool));
+}
+
+// `derived` are the column and the variables that are computed from it.
+bool Prunes(const tree::Expr& expr, std::set<tree::ColumnId>& derived) {
+  const auto is_derived = [&](const tree::Expr& part) {
+    return part.kind == tree::Expr::kColumn && derived.contains(part.column);
+  };
+  if (is_derived(expr) || !tree::AnyExpr(expr, is_derived)) return true;
+  if (expr.kind == tree::Expr::kLet && tree::AnyExpr(*expr.args[0], is_derived)) derived.insert(expr.column);
+  const bool is_open = expr.kind == tree::Expr::kCall
+                           ? KeepsPruning(expr)
+                           : expr.kind == tree::Expr::kLet || expr.kind == tree::Expr::kCast;
+  return is_open &&
+         std::ranges::all_of(expr.args, [&](const tree::ExprPtr& arg) { return Prunes(*arg, derived); });
 }
 
 }  // namespace
@@ -38,6 +99,11 @@ std::optional<tree::ColumnId> OnlyColumn(const tree::Expr& condition) {
     return std::nullopt;
   const std::set<tree::ColumnId> read = tree::FreeColumns(condition);
   return read.size() == 1 ? std::optional(*read.begin()) : std::nullopt;
+}
+
+bool PrunesPartitions(const tree::Expr& condition, tree::ColumnId column) {
+  std::set<tree::ColumnId> derived = {column};
+  return Prunes(condition, derived);
 }
 
 tree::ExprPtr TypedCall(std::string_view function, std::vector<tree::ExprPtr> arguments,

@@ -21,6 +21,10 @@ bool NeverHolds(const tree::ExprPtr& condition);
 // subquery or is volatile: it then says nothing of a column's values alone.
 std::optional<tree::ColumnId> OnlyColumn(const tree::Expr& condition);
 
+// Whether BigQuery leaves out partitions by a condition on their column alone. It does so only if the column
+// stands bare, or inside certain functions of time.
+bool PrunesPartitions(const tree::Expr& condition, tree::ColumnId column);
+
 // A call of a built-in function whose arguments need no coercion.
 tree::ExprPtr TypedCall(std::string_view function, std::vector<tree::ExprPtr> arguments,
                         const Context& context);

@@ -6,6 +6,8 @@ namespace {
 constexpr int kParts = 24;
 
 void Mix(const Expr& expr, size_t& hash, int& parts) {
+  // Two calls of one function have other variables.
+  if (expr.kind == Expr::kLet) return Mix(*expr.args[0], hash, parts);
   size_t own = static_cast<size_t>(expr.column) * 31 + expr.index + std::hash<const void*>()(expr.signature);
   if (expr.kind == Expr::kLiteral && !expr.value.is_null()) {
     if (expr.value.type().is(TypeKind::kInt64)) own += static_cast<size_t>(expr.value.int64());

@@ -15,6 +15,35 @@ void ForEachExprBelow(Relation& relation, const std::function<void(ExprPtr&)>& v
   }
 }
 
+// A coercion that only renames fields leaves a literal's value as it was.
+Value WithFieldNames(const Value& value, const Type& type) {
+  if (value.type() == type || !(type.is(TypeKind::kArray) || type.is(TypeKind::kStruct))) return value;
+  if (value.is_null()) return Value::Null(type);
+  std::vector<Value> items;
+  for (const Value& item : value.items())
+    items.push_back(
+        WithFieldNames(item, type.is(TypeKind::kArray) ? type.element() : type.fields()[items.size()].type));
+  return {type, std::move(items)};
+}
+
+bool Same(const Expr& a, const Expr& b, bool by_origin) {
+  const auto all_same = [by_origin](const std::vector<ExprPtr>& x, const std::vector<ExprPtr>& y) {
+    return std::ranges::equal(
+        x, y, [by_origin](const ExprPtr& i, const ExprPtr& j) { return Same(*i, *j, by_origin); });
+  };
+  if (&a == &b) return true;
+  if (!a.type.Equivalent(b.type)) return false;
+  if (by_origin && a.origin && b.origin && a.origin->name == b.origin->name)
+    return all_same(a.origin->arguments, b.origin->arguments);
+  // Volatility starts at a call with no arguments, or at a user's function.
+  if (a.kind != b.kind || a.column != b.column || a.index != b.index || a.signature != b.signature ||
+      a.safe != b.safe || a.query != b.query || (a.is_volatile && (!by_origin || a.args.empty())) ||
+      a.kind == Expr::kExternal) {
+    return false;
+  }
+  return a.kind == Expr::kLiteral ? a.value == b.value : all_same(a.args, b.args);
+}
+
 }  // namespace
 
 std::shared_ptr<Expr> MakeExpr(Expr::Kind kind, Type type, std::vector<ExprPtr> args, Position position) {
@@ -52,28 +81,19 @@ std::shared_ptr<Expr> FieldAt(ExprPtr whole, size_t index) {
 }
 
 std::optional<Value> LiteralValue(const Expr& expr) {
-  if (expr.kind == Expr::kLiteral) return expr.value;
+  if (expr.kind == Expr::kLiteral) return WithFieldNames(expr.value, expr.type);
   if (expr.kind != Expr::kStruct || !expr.constant) return std::nullopt;
   std::vector<Value> fields;
   for (const ExprPtr& arg : expr.args) {
     std::optional<Value> field = LiteralValue(*arg);
     if (!field) return std::nullopt;
-    fields.push_back(std::move(*field));
+    fields.push_back(WithFieldNames(*field, expr.type.fields()[fields.size()].type));
   }
   return Value(expr.type, std::move(fields));
 }
 
-bool SameExpr(const Expr& a, const Expr& b) {
-  if (&a == &b) return true;
-  if (a.kind != b.kind || a.column != b.column || a.index != b.index || a.signature != b.signature ||
-      a.safe != b.safe || a.query != b.query || a.is_volatile || a.kind == Expr::kExternal ||
-      !a.type.Equivalent(b.type)) {
-    return false;
-  }
-  if (a.kind == Expr::kLiteral) return a.value == b.value;
-  return std::equal(a.args.begin(), a.args.end(), b.args.begin(), b.args.end(),
-                    [](const ExprPtr& x, const ExprPtr& y) { return SameExpr(*x, *y); });
-}
+bool SameExpr(const Expr& a, const Expr& b) { return Same(a, b, /*by_origin=*/false); }
+bool SameKey(const Expr& a, const Expr& b) { return Same(a, b, /*by_origin=*/true); }
 
 RelationPtr MakeRelation(Relation::Kind kind, RelationPtr input) {
   auto relation = std::make_shared<Relation>();
@@ -133,6 +153,23 @@ bool AnyExpr(Relation& relation, const std::function<bool(const Expr&)>& test) {
   bool found = false;
   ForEachExprBelow(relation, [&](const ExprPtr& expr) { found = found || AnyExpr(*expr, test); });
   return found;
+}
+
+void ForEachRelation(Relation& relation, const std::function<void(Relation&)>& visit) {
+  for (const Cte& cte : relation.ctes) {
+    ForEachRelation(*cte.query, visit);
+    if (cte.step) ForEachRelation(*cte.step, visit);
+  }
+  for (const RelationPtr& input : relation.inputs) ForEachRelation(*input, visit);
+  ForEachExpr(relation, [&](const ExprPtr& expr) {
+    ForEachSubquery(*expr, [&](const Expr& subquery) { ForEachRelation(*subquery.query, visit); });
+  });
+  visit(relation);
+}
+
+void ForEachSubquery(const Expr& expr, const std::function<void(const Expr&)>& visit) {
+  for (const ExprPtr& arg : expr.args) ForEachSubquery(*arg, visit);
+  if (expr.query) visit(expr);
 }
 
 bool Reads(const Expr& expr, ColumnId first, ColumnId end) {

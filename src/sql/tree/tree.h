@@ -30,6 +30,12 @@ struct Statement {
   ColumnId column_count = 0;
 };
 
+// A call of a user's function. Each use of it is analysed anew, into columns of its own.
+struct RoutineCall {
+  std::string name;
+  std::vector<ExprPtr> arguments;
+};
+
 struct Expr {
   enum Kind {
     kLiteral,  // value
@@ -64,7 +70,8 @@ struct Expr {
   Value value;
   std::vector<ExprPtr> args;
   const Signature* signature = nullptr;
-  RelationPtr query;  // a kOutput
+  RelationPtr query;                          // a kOutput
+  std::shared_ptr<const RoutineCall> origin;  // of which this is the result, if any
   std::function<std::string(const std::vector<std::string>&)> lower;
 };
 
@@ -174,6 +181,8 @@ std::shared_ptr<Expr> FieldAt(ExprPtr whole, size_t index);
 std::optional<Value> LiteralValue(const Expr& expr);
 // Whether both surely give the same value for every row.
 bool SameExpr(const Expr& a, const Expr& b);
+// Whether one may stand for the other as a key. Like calls of a user's function may, whatever its body.
+bool SameKey(const Expr& a, const Expr& b);
 
 // Relations. Filter and Compute give back the input if there is nothing to do.
 RelationPtr MakeRelation(Relation::Kind kind, RelationPtr input = nullptr);
@@ -188,6 +197,11 @@ void ForEachExpr(Relation& relation, const std::function<void(ExprPtr&)>& visit)
 // Whether `test` holds for any expression at any depth, subqueries included.
 bool AnyExpr(const Expr& expr, const std::function<bool(const Expr&)>& test);
 bool AnyExpr(Relation& relation, const std::function<bool(const Expr&)>& test);
+// Calls `visit` on the relation and on each below it, in its WITH tables and subqueries too. A WITH table
+// comes before its uses.
+void ForEachRelation(Relation& relation, const std::function<void(Relation&)>& visit);
+// Calls `visit` on each subquery of the expression that is not inside another.
+void ForEachSubquery(const Expr& expr, const std::function<void(const Expr&)>& visit);
 // Whether the expression reads a column with an id in [first, end).
 bool Reads(const Expr& expr, ColumnId first, ColumnId end);
 // Replaces, from the top down, each part for which `replace` is not null. Subqueries are changed in place.

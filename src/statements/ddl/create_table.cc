@@ -65,6 +65,7 @@ Draft DraftStored(Invocation& run, const ast::CreateTable& create, Table table) 
   draft.table = DefineTable(run, std::move(table), definition);
   if (has_columns && create.query)
     draft.rows = sql::AnalyzeQuery(*create.query, run.environment(), &draft.table.schema);
+  if (draft.rows && draft.rows->ordered) warehouse::CheckTakesOrderedRows(draft.table.options.layout);
   if (draft.rows && draft.table.has_ingestion_time()) {
     throw QueryError("CREATE TABLE AS SELECT cannot make a table that is partitioned by ingestion time",
                      create.name.position);
@@ -115,7 +116,9 @@ Table DraftView(Invocation& run, const ast::CreateTable& create, Table view) {
   } else {
     view.options.materialized_view = {.query = create.query_text};
   }
-  return DefineTable(run, std::move(view), definition);
+  view = DefineTable(run, std::move(view), definition);
+  warehouse::CheckMaterializedView(view, query);
+  return view;
 }
 
 Table DraftExternal(Invocation& run, const ast::CreateTable& create, Table table) {

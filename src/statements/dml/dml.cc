@@ -39,6 +39,7 @@
 #include "warehouse/boxed_rows.h"
 #include "warehouse/operation.h"
 #include "warehouse/sources/stored_tables.h"
+#include "warehouse/write/streaming_rules.h"
 #include "warehouse/write/table_writer.h"
 
 namespace nq::statements {
@@ -170,6 +171,7 @@ DmlCounts Change(warehouse::Operation& operation, Table& table, const sql::Query
       condition += fmt::format(" AND rowid IN (SELECT {} FROM {} s)",
                                "s." + engine::ColumnName(schema.size() - 1), scan);
     }
+    warehouse::CheckNotStreaming(operation, table, condition);
     storage::RemoveRows(operation.transaction(), table, condition);
   }
   if (touched.counts.inserted + touched.counts.updated > 0) {
@@ -207,8 +209,10 @@ void PrepareDml(Invocation& run, const ast::Dml& dml) {
 void PrepareTruncate(Invocation& run, const ast::Truncate& truncate) {
   const TablePtr target = Target(run, truncate.table, "TRUNCATE_TABLE");
   warehouse::RequireFullAccess(run.operation.context().caller, *target);
-  ThenChange(run, target, [&transaction = run.operation.transaction()](Table& table) -> DmlCounts {
+  ThenChange(run, target, [&operation = run.operation](Table& table) -> DmlCounts {
     if (table.num_rows == 0) return {};
+    warehouse::CheckNotStreaming(operation, table, "true");
+    catalog::Transaction& transaction = operation.transaction();
     // Rows that are marked dead stay within reach of time travel, and of a ROLLBACK.
     const int64_t deleted = storage::RemoveRows(transaction, table, "true");
     storage::Compact(transaction, table);

@@ -23,6 +23,11 @@ void PrepareSelect(Invocation& run, const sql::ast::Query& query) {
   run.outcome.statistics = {.statement_type = "SELECT", .schema = rows.schema};
   if (destination) {
     operation.UseDataset(destination->name.parent());
+    if (rows.ordered) {
+      // A partition decorator takes the rows as they come.
+      const TablePtr existing = operation.snapshot().FindTable(destination->name);
+      warehouse::CheckTakesOrderedRows(existing ? existing->options.layout : destination->options.layout);
+    }
     operation.Then([&, rows = std::move(rows)] {
       run.outcome.result =
           warehouse::WriteRows(operation, *destination, rows, warehouse::Writer::kQuery).table;

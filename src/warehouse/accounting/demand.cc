@@ -19,13 +19,13 @@ bool Demand::Needs(size_t column) const {
   });
 }
 
-std::string Demand::FilterOn(size_t first, size_t last) const {
+std::string Demand::FilterOn(size_t first, size_t last, bool only_pruning) const {
   std::vector<std::string> alternatives;
   for (const sql::TableRead* read : mentions) {
     std::vector<std::string> conditions;
     for (const sql::TableRead::Filter& filter : read->filters) {
       // The query may never give the filter a value on which it fails, so such a value only counts as read.
-      if (filter.column >= first && filter.column <= last)
+      if (filter.column >= first && filter.column <= last && (filter.prunes_partitions || !only_pruning))
         conditions.push_back("coalesce(TRY((" + filter.sql + ") IS TRUE), true)");
     }
     if (conditions.empty()) return "";

@@ -16,7 +16,7 @@ struct Demand {
 
   // Engine SQL over the columns from `first` to `last`, named by their places as c4, c5, ... It holds for
   // every row that matters to the query, and never fails. Empty if some place has no filter on them.
-  std::string FilterOn(size_t first, size_t last) const;
+  std::string FilterOn(size_t first, size_t last, bool only_pruning = false) const;
 
   std::vector<const sql::TableRead*> mentions;
 };

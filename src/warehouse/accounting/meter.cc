@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "engine/sql_text.h"
 #include "model/layout.h"
+#include "sql/rewrite/limitations.h"
 #include "storage/partitions.h"
 #include "storage/statistics.h"
 #include "storage/table.h"
@@ -33,7 +34,8 @@ std::optional<std::set<int64_t>> PartitionsLeft(Operation& operation, const Read
   const Table& table = *reading.version.table;
   const std::optional<size_t> place = by.column ? reading.places[*by.column] : reading.ingestion_time;
   const bool has_date = !by.column && by.unit == PartitionUnit::kDay;
-  const std::string filter = place ? reading.demand.FilterOn(*place, *place + (has_date ? 1 : 0)) : "";
+  const std::string filter =
+      place ? reading.demand.FilterOn(*place, *place + (has_date ? 1 : 0), /*only_pruning=*/true) : "";
   if (filter.empty() && reading.version.partition.empty() &&
       table.options.layout.requires_filter.value_or(false)) {
     throw FilterRequired(
@@ -147,7 +149,9 @@ void Meter::Inform(const std::string& relation, std::function<void(const Demand&
 }
 
 void Meter::Count(const sql::Query& query) {
-  if (!named_.empty() || !informed_.empty()) Count(sql::TablesRead(query));
+  if (named_.empty() && informed_.empty()) return;
+  sql::CheckSubqueries(query);
+  Count(sql::TablesRead(query));
 }
 
 void Meter::Count(const sql::Expression& expression) {

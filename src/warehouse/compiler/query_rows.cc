@@ -55,6 +55,7 @@ Rows PrepareQuery(Compiler& compiler, const sql::ast::Query& query, RepeatedName
   Rows rows{ResultSchema(analyzed, repeated)};
   rows.sql = compiler.Lower(analyzed);
   const sql::PlainSource source = sql::PlainSourceOf(analyzed);
+  rows.ordered = analyzed.ordered;
   rows.streams = analyzed.ordered || source.is_sort || compiler.meter().IsStored(source.table_name);
   std::vector<std::string> columns;
   for (const Field& field : rows.schema) {

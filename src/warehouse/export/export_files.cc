@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "base/error.h"
-#include "base/log.h"
+#include "base/notices.h"
 #include "base/registered.h"
 #include "base/text.h"
 #include "engine/batch.h"
@@ -76,8 +76,8 @@ class FileDestination final : public ExportDestination {
     const int64_t row_count = engine::Pump(*operation_.runner().Read(rows), sink);
     sink.Commit();
     if (!differences_.empty()) {
-      log::Notice(fmt::format("EXPORT DATA to {} would not work like this in BigQuery, or with --strict: {}.",
-                              uri_, Join(differences_, "; ")));
+      Notify(fmt::format("EXPORT DATA to {} would not work like this in BigQuery, or with --strict: {}.",
+                         uri_, Join(differences_, "; ")));
     }
     return {row_count, sink.file_counts()[0]};
   }

@@ -12,7 +12,8 @@ class JobList {
  public:
   virtual ~JobList() = default;
 
-  // The API's Job resources, newest first.
+  virtual bool IsSessionOpen(const std::string& id) const = 0;
+  // The API's Job resources, newest first. An empty project stands for all.
   virtual std::vector<JsonBag> ListJobs(const std::string& project) const = 0;
 };
 

@@ -168,11 +168,14 @@ Json ApplyOptions(const OptionSchema& schema, const std::vector<ast::Option>& op
   std::set<std::string_view> seen;
   for (const ast::Option& option : options) {
     const OptionSpec& spec = SpecOf(schema, option.name, dialect);
-    if (!seen.insert(spec.name).second)
+    const bool repeats = !seen.insert(spec.name).second;
+    if (repeats && spec.form != OptionForm::kTextOrTexts)
       throw QueryError(fmt::format("Duplicate option specified for '{}'", spec.name), option.name.position);
     const Json::json_pointer member = PointerOf(spec);
     if (Json value = MemberValue(Evaluate(option, spec, environment, dialect), option, spec.form);
         !value.is_null()) {
+      if (repeats && resource.contains(member))
+        value.insert(value.begin(), resource[member].begin(), resource[member].end());
       resource[member] = std::move(value);
     } else if (resource.contains(member)) {
       resource[member.parent_pointer()].erase(member.back());

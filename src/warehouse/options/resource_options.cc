@@ -94,8 +94,7 @@ void SetOptions(Dataset& dataset, const Options& options, const sql::Environment
   dataset.location.clear();
   if (options.empty()) return;
   const Json json = ApplyOptions(DatasetSchema(), options, environment, JsonCodec::Write(dataset.options));
-  dataset.options =
-      AtPosition(options[0].name.position, [&] { return JsonCodec::Read<DatasetOptions>(json); });
+  dataset.options = AtPosition(options[0].name.position, [&] { return ReadRevised(dataset.options, json); });
   dataset.location = FindString(json, "location").value_or("");
 }
 
@@ -112,8 +111,8 @@ void SetOptions(TableMetadata& table, const Options& options, const sql::Environ
 
 void SetOptions(Routine& routine, const Options& options, const sql::Environment& environment) {
   if (options.empty()) return;
-  routine = JsonCodec::Read<Routine>(
-      ApplyOptions(RoutineSchema(routine.kind), options, environment, JsonCodec::Write(routine)));
+  routine = ReadRevised(
+      routine, ApplyOptions(RoutineSchema(routine.kind), options, environment, JsonCodec::Write(routine)));
 }
 
 void SetOptions(Field& column, const Options& options, const sql::Environment& environment) {

@@ -16,6 +16,7 @@
 #include "model/table_metadata.h"
 #include "sql/analyzer/analyzer.h"
 #include "sql/parser/parser.h"
+#include "sql/rewrite/limitations.h"
 #include "warehouse/compiler/legacy.h"
 #include "warehouse/compiler/query_rows.h"
 #include "warehouse/sources/external_table.h"
@@ -57,18 +58,28 @@ void CopyDescriptions(const Schema& notes, Schema& schema) {
   }
 }
 
-void DeriveViewSchema(Compiler& compiler, Table& view) {
+Schema ColumnsOfView(Compiler& compiler, const Table& view, const Table* before) {
+  const sql::Query query = AnalyzeView(compiler, view, *sql::ParseQueryText(view.view_query()));
+  if (before == nullptr || before->view_query() != view.view_query()) CheckMaterializedView(view, query);
+  return NamedColumns(query, "CREATE VIEW", {});
+}
+
+void DeriveViewSchema(Compiler& compiler, Table& view, const Table* before) {
   compiler.operation().UseDataset(view.name.parent());
   const bool is_legacy = view.options.view && view.options.view->is_legacy();
-  Schema schema = is_legacy
-                      ? LegacyViewSchema(compiler.operation(), view)
-                      : NamedColumns(AnalyzeView(compiler, view, *sql::ParseQueryText(view.view_query())),
-                                     "CREATE VIEW", {});
+  Schema schema =
+      is_legacy ? LegacyViewSchema(compiler.operation(), view) : ColumnsOfView(compiler, view, before);
   // A column list lasts while the query has as many columns.
   view.names_columns &= schema.size() == view.schema.size();
   for (size_t i = 0; view.names_columns && i < schema.size(); ++i) schema[i].name = view.schema[i].name;
   CopyDescriptions(view.schema, schema);
   view.schema = std::move(schema);
+}
+
+bool HasSameFiles(const Table& a, const Table& b) {
+  return a.options.external_files && b.options.external_files &&
+         a.options.external_files->json() == b.options.external_files->json() &&
+         SchemaToJson(a.schema) == SchemaToJson(b.schema);
 }
 
 }  // namespace
@@ -107,10 +118,13 @@ void CheckForeignKey(Operation& operation, const Table& table, const ForeignKey&
 }
 
 sql::Query AnalyzeView(Compiler& compiler, const Table& view, const ast::Query& query) {
-  sql::Query analyzed = sql::AnalyzeQuery(query, compiler.StoredEnvironment(view.name.project));
-  if (view.kind == TableKind::kMaterializedView && (!query.order_by.empty() || query.limit.count))
-    throw QueryError("Materialized views do not support ORDER BY or LIMIT", query.position);
-  return analyzed;
+  return sql::AnalyzeQuery(query, compiler.StoredEnvironment(view.name.project));
+}
+
+void CheckMaterializedView(const Table& view, const sql::Query& query) {
+  if (const auto& definition = view.options.materialized_view)
+    sql::CheckMaterializable(
+        query, !FindBool(definition->echo.json(), "allowNonIncrementalDefinition").value_or(false));
 }
 
 void CompleteDefinition(Operation& operation, Table& table, const Table* before) {
@@ -125,8 +139,9 @@ void CompleteDefinition(Operation& operation, Table& table, const Table* before)
   }
   for (const Field& field : table.schema) CheckDefault(compiler, field);
   if (table.kind == TableKind::kView || table.kind == TableKind::kMaterializedView)
-    DeriveViewSchema(compiler, table);
-  if (table.kind == TableKind::kExternal) table.schema = DetectExternalSchema(operation, table);
+    DeriveViewSchema(compiler, table, before);
+  if (table.kind == TableKind::kExternal && (before == nullptr || !HasSameFiles(*before, table)))
+    table.schema = DetectExternalSchema(operation, table);
 }
 
 }  // namespace nq::warehouse

@@ -80,6 +80,10 @@ CopyStatistics CopyRows(Operation& operation, const std::vector<TableName>& sour
     bytes += TableBytes(operation, *source.table, source.table->result ? "" : Decorated(name).partition);
   }
   destination.options.layout = first->options.layout;
+  const TablePtr existing = operation.transaction().snapshot().FindTable(Decorated(destination.name).name);
+  if (existing && !existing->options.layout.ClustersLike(first->options.layout)) {
+    throw LayoutsDiffer(existing->options.layout, first->options.layout);
+  }
   const Rows rows{first->schema, Join(scans, " UNION ALL ")};
   if (sources.size() == 1 && Decorated(sources[0]).partition.empty() &&
       StartsAfresh(operation.transaction().snapshot(), destination)) {

@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <deque>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -13,6 +14,7 @@
 #include "base/error.h"
 #include "base/json_fields.h"
 #include "base/limits.h"
+#include "base/notices.h"
 #include "engine/batch.h"
 #include "formats/cells/cell_parser.h"
 #include "formats/format.h"
@@ -25,6 +27,7 @@
 #include "warehouse/tables/tables.h"
 #include "warehouse/write/destination.h"
 #include "warehouse/write/load.h"
+#include "warehouse/write/streaming_rules.h"
 #include "warehouse/write/table_writer.h"
 
 namespace nq::warehouse {
@@ -72,6 +75,31 @@ class DecodedRows final : public engine::BatchSource {
   size_t count_ = 0;
   size_t next_ = 0;
 };
+
+// By index, the rows whose value of the partitioning column is too far from today. It decodes that column
+// alone.
+std::map<size_t, Error> RowsOutOfTime(Operation& operation, const Table& table,
+                                      const formats::InsertRequest& request) {
+  const std::optional<Partitioning>& by = table.options.layout.partitioning;
+  if (!by || !by->by_time() || !by->field) return {};
+  const Field& column = table.schema[*FindField(table.schema, *by->field)];
+  const Schema alone = {Field::Of(column.name, column.kind)};
+  DecodedRows times(alone, /*ignore_unknown=*/true, DefaultsOf(operation));
+  std::vector<size_t> indexes;
+  for (size_t index = 0; index < request.rows.size(); ++index) {
+    if (!times.Add(request.rows[index].json)) indexes.push_back(index);
+  }
+  times.Finish();
+  std::map<size_t, Error> errors;
+  auto index = indexes.begin();
+  while (const std::optional<engine::Batch> batch = times.Next()) {
+    for (size_t row = 0; row < batch->rows(); ++row, ++index) {
+      if (auto error = StreamedTimeError(table, column, batch->reader(0).GetValue(row, column.kind)))
+        errors.emplace(*index, *std::move(error));
+    }
+  }
+  return errors;
+}
 
 void StopTheRest(size_t rows, std::vector<RowError>& errors) {
   const size_t invalid = errors.size();
@@ -141,6 +169,13 @@ std::vector<RowError> InsertAll(Operation& operation, const TableName& name,
   operation.Lock({destination.name});
   const TablePtr table = TargetOf(operation, Decorated(name).name, Decorated(destination.name).name);
 
+  CheckStreamedPartition(operation, *table, Decorated(name).partition);
+  std::map<size_t, Error> untimely = RowsOutOfTime(operation, *table, request);
+  if (!untimely.empty() && !operation.services().settings.strict) {
+    RefuseIfStrict(/*strict=*/false, untimely.begin()->second);
+    untimely.clear();
+  }
+
   // A table that is made again starts with no ids.
   const std::string id_prefix = fmt::format("{} {} ", table->name.ToString(), table->created_ms);
   std::unordered_set<std::string> ids;
@@ -150,7 +185,7 @@ std::vector<RowError> InsertAll(Operation& operation, const TableName& name,
     const auto& [insert_id, json] = request.rows[index];
     std::string id = insert_id.empty() ? "" : id_prefix + insert_id;
     if (!id.empty() && (ids.contains(id) || recent.Contains(id))) continue;
-    if (std::optional<Error> error = rows.Add(json)) {
+    if (std::optional<Error> error = untimely.contains(index) ? untimely.at(index) : rows.Add(json)) {
       errors.push_back({index, std::move(*error)});
     } else if (!id.empty()) {
       ids.insert(std::move(id));
@@ -163,7 +198,12 @@ std::vector<RowError> InsertAll(Operation& operation, const TableName& name,
     return errors;
   }
   rows.Finish();
-  if (rows.count() > 0) WriteRows(operation, destination, rows);
+  if (rows.count() > 0) {
+    operation.AfterCommit(
+        [&services = operation.services(), table, after = WriteRows(operation, destination, rows).table] {
+          NoteStreamedRows(services, *table, *after);
+        });
+  }
   operation.AfterCommit([&recent, ids = std::move(ids)] { recent.Add(ids); });
   return errors;
 }

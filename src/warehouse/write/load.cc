@@ -64,6 +64,8 @@ void UseTableSchema(Schema table_schema, const Destination& destination, formats
   }
   if (!options.schema.empty()) return;
   if (options.self_describing()) {
+    options.keeps_destination_schema =
+        !replaced && !table_schema.empty() && !destination.allow_field_addition;
     if (!replaced) options.destination_schema = std::move(table_schema);
   } else if (!options.autodetect || destination.write == WriteDisposition::kTruncateData) {
     options.schema = std::move(table_schema);

@@ -35,10 +35,7 @@ void CheckSameLayout(const Layout& own, const Layout& wanted, const Schema& sche
   if ((!wanted.partitioning || own.PartitionsLike(wanted)) &&
       (wanted.clustering.empty() || own.ClustersLike(wanted)))
     return;
-  throw Invalid(
-      fmt::format("Incompatible table partitioning specification. Expects partitioning specification {}, but "
-                  "input partitioning specification is {}",
-                  own.Describe(), wanted.Describe()));
+  throw LayoutsDiffer(own, wanted);
 }
 
 // The existing table as it must be before the rows go in.
@@ -179,6 +176,20 @@ Written WriteRows(Operation& operation, const Destination& destination,
   const auto order = parts.size() > 1 ? engine::RowOrder::kBySource : engine::RowOrder::kByEngine;
   return WriteRows(operation, destination, {parts.front()->schema(), "FROM " + scanned.sql(), order},
                    Writer::kLoad);
+}
+
+void CheckTakesOrderedRows(const Layout& layout) {
+  if (layout.partitioning && layout.partitioning->field)
+    throw QueryError(fmt::format("Result of ORDER BY queries cannot be partitioned by field '{}'.",
+                                 *layout.partitioning->field));
+  if (!layout.clustering.empty()) throw QueryError("Result of ORDER BY queries cannot be clustered.");
+}
+
+Error LayoutsDiffer(const Layout& own, const Layout& given) {
+  return Invalid(
+      fmt::format("Incompatible table partitioning specification. Expects partitioning specification {}, but "
+                  "input partitioning specification is {}",
+                  own.Describe(), given.Describe()));
 }
 
 }  // namespace nq::warehouse

@@ -36,4 +36,9 @@ int64_t InsertRows(Operation& operation, Table& table, const std::string& select
 // The start of the current partition of a table that has ingestion time.
 std::string IngestionTimeSql(const Table& table);
 
+// Throws if a table of that layout cannot be the result of a query that ends in ORDER BY.
+void CheckTakesOrderedRows(const Layout& layout);
+
+Error LayoutsDiffer(const Layout& own, const Layout& given);
+
 }  // namespace nq::warehouse

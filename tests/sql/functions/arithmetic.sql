@@ -57,3 +57,10 @@ SELECT TRUE + 1
 SELECT SAFE_NEGATE(CAST(NULL AS NUMERIC))
 -- types: NUMERIC
 -- NULL
+
+# A comparison does not hide an overflow.
+SELECT n + 9223372036854775807 > 0 FROM UNNEST([1, 0]) n
+-- error: Overflow
+
+SELECT IS_INF(7e400), AVG(x) FROM UNNEST([1, 1.5, 5 / 3]) x
+-- true | 1.3888888888888888

@@ -62,3 +62,7 @@ SELECT JSON_SET(JSON '[]', '$[99999999999]', 1)
 
 SELECT LAX_INT64(JSON '0.4999999999'), PARSE_JSON('[1e14, 1.5e15]')
 -- 0 | [100000000000000.0,1.5e+15]
+
+# In a STRING, a comma may follow the last member.
+SELECT JSON_VALUE(s, '$.b'), JSON_QUERY(s, '$.a'), JSON_VALUE_ARRAY(s, '$.a.c') FROM (SELECT '{"a": {"c": [1, 2, ], }, "b": "x"}' AS s)
+-- x | {"c":[1,2]} | [1, 2]

@@ -29,12 +29,14 @@ SELECT x, item FROM l LEFT JOIN UNNEST(items) AS item ORDER BY x, item
 -- c | 30
 
 # A subquery in the condition of an outer join, reading one side and then both.
-SELECT x, y FROM l LEFT JOIN r ON l.k < r.k AND r.k IN (SELECT MAX(k) FROM r) ORDER BY x
+WITH w AS (SELECT 2 AS k, 'p' AS y UNION ALL SELECT 3, 'q')
+SELECT x, y FROM l LEFT JOIN r ON l.k < r.k AND r.k IN (SELECT MAX(k) FROM w) ORDER BY x
 -- a | q
 -- b | q
 -- c | NULL
 
-SELECT x, y FROM l LEFT JOIN r ON EXISTS (SELECT 1 FROM r AS s WHERE s.k = l.k AND s.y = r.y) ORDER BY x
+WITH w AS (SELECT 2 AS k, 'p' AS y UNION ALL SELECT 3, 'q')
+SELECT x, y FROM l LEFT JOIN r ON EXISTS (SELECT 1 FROM w AS s WHERE s.k = l.k AND s.y = r.y) ORDER BY x
 -- a | NULL
 -- b | p
 -- c | NULL

@@ -75,7 +75,14 @@ function showOutcome(job, query) {
     " · ",
     jobLink(job, "Job details"),
   );
-  fill(output, error && problem(error), status, Object.values(panels).some(Boolean) && tabs(panels));
+  const notices = (job.nearquery?.notices ?? []).map((text) => h("p", { class: "note" }, `Notice: ${text}`));
+  fill(
+    output,
+    error && problem(error),
+    status,
+    ...notices,
+    Object.values(panels).some(Boolean) && tabs(panels),
+  );
 }
 
 async function run() {

@@ -49,7 +49,9 @@
 /**
  * @typedef {object} Job
  * @property {{projectId: string, jobId: string, location: string}} jobReference
- * @property {string} [user_email]
+  * @property {string} [user_email]
+ * @property {{notices?: string[]}} [nearquery]
+
  * @property {{state: string, errorResult?: JobError, errors?: JobError[]}} status
  * @property {object} configuration
  * @property {string} configuration.jobType

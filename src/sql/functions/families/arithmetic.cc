@@ -50,7 +50,9 @@ std::optional<std::string> NativeForm(char symbol, const Call& call) {
   const bool cannot_fail = symbol == '/' && call.result.is(kFloat64) && divisor && !divisor->is_null() &&
                            std::fabs(divisor->float64()) >= 1;
   if (!cannot_fail && !call.result.is(kInt64)) return std::nullopt;
-  return fmt::format("({} {} {})", call.sql(0), symbol, call.sql(1));
+  if (cannot_fail) return fmt::format("({} / {})", call.sql(0), call.sql(1));
+  // By name, as the engine moves an operator's constant across a comparison, and so loses its overflow.
+  return Apply(symbol == '+' ? "add" : symbol == '-' ? "subtract" : "multiply", SqlOf(call.arguments));
 }
 
 template <char kOperator, typename T>

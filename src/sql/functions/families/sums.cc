@@ -1,11 +1,11 @@
 // SUM, AVG and the statistical aggregates. Those over decimals are exact until their last step.
 #include <fmt/format.h>
+#include <boost/multiprecision/cpp_double_fp.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
-#include <boost/multiprecision/cpp_double_fp.hpp>
 #include "engine/sql_text.h"
 #include "sql/functions/decimal_math.h"
 #include "sql/functions/state_kernel.h"
@@ -141,6 +141,24 @@ void DeclareSumAndAverage(TypeKind kind) {
 std::string SumOfIntegers(const Call& call) {
   return fmt::format("CAST({} AS BIGINT)", call.Aggregate("sum", {call.sql(0)}));
 }
+
+// BigQuery keeps a running mean, whose last digit can differ from that of the sum divided by the count.
+struct RunningMean {
+  void Add(double value) { Merge({value, 1}); }
+  void Merge(const RunningMean& other) {
+    if (other.count == 0) return;
+    count += other.count;
+    const double parts = static_cast<double>(count) / static_cast<double>(other.count);
+    if (const double step = other.mean - mean; std::isfinite(step)) {
+      mean += step / parts;
+    } else {
+      mean = std::isfinite(mean) ? mean - mean / parts + other.mean / parts : mean + other.mean;
+    }
+  }
+
+  double mean;
+  int64_t count;
+};
 
 // A pair of doubles, with twice their digits. It is zero when its bytes are.
 using Extended = boost::multiprecision::cpp_double_double;
@@ -296,7 +314,15 @@ const Family sums("aggregate", [] {
       .Lowers(SumOfIntegers)
       .Takes({kFloat64}, kFloat64)
       .Native("sum");
-  Aggregate("AVG").With(kDistinct).Takes({kInt64}, kFloat64).Takes({kFloat64}, kFloat64).Native("avg");
+  const auto mean = [](const RunningMean& state) {
+    return state.count == 0 ? std::nullopt : std::optional(state.mean);
+  };
+  Aggregate("AVG")
+      .With(kDistinct)
+      .Takes({kInt64}, kFloat64)
+      .Native("avg")
+      .Takes({kFloat64}, kFloat64)
+      .Native(AddStateKernel<RunningMean, double>("AVG_FLOAT64", {kFloat64}, kFloat64, mean));
   DeclareSumAndAverage<DecimalSum<Numeric>, Numeric>(kNumeric);
   DeclareSumAndAverage<DecimalSum<BigNumeric>, BigNumeric>(kBigNumeric);
   DeclareSumAndAverage<IntervalSum, Interval>(kInterval);

@@ -23,7 +23,12 @@ using enum TypeKind;
 using Clock = std::chrono::steady_clock;
 using Packed = std::optional<std::string>;
 
-constexpr size_t kStackBytes = limits::kMiB;
+constexpr size_t kStackBytes = limits::kStackBytes / 4;
+
+// As in BigQuery, it exists and its output goes nowhere.
+constexpr const char* kConsole =
+    "globalThis.console = Object.fromEntries('assert count debug dir error group groupEnd info log table "
+    "time timeEnd trace warn'.split(' ').map(name => [name, () => {}]))";
 
 // Owns a reference.
 class Handle {
@@ -98,6 +103,7 @@ class QuickJs final : public Interpreter {
   }
 
   Handle Define() {
+    Evaluate(kConsole, "console", 0);
     const auto run = [this] { return Own(JS_EvalFunction(context(), JS_DupValue(context(), *code_))); };
     if (!function_.aggregated) {
       for (const JavaScriptLibrary& library : function_.libraries) Evaluate(library.source, "library", 0);
@@ -288,7 +294,7 @@ class QuickJs final : public Interpreter {
   }
 
   Packed Pack(JSValue value, const Type& type) {
-    if (JS_IsUndefined(value) || (JS_IsNull(value) && !type.is(kJson))) return std::nullopt;
+    if (JS_IsUndefined(value) || JS_IsNull(value)) return std::nullopt;
     switch (type.kind()) {
       case kArray:
       case kStruct:

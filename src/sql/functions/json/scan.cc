@@ -97,11 +97,12 @@ class Cursor {
     }
     ++at_;
     SkipSpace();
-    if (TakeOne(close)) return true;
-    do {
+    // As in BigQuery, a comma may follow the last member.
+    while (!TakeOne(close)) {
       if ((close == '}' && !TakeKey()) || !SkipValue(depth + 1)) return false;
-    } while (Take(','));
-    return TakeOne(close);
+      if (!Take(',')) return TakeOne(close);
+    }
+    return true;
   }
 
   bool SkipValue(int depth) {
@@ -203,7 +204,7 @@ std::vector<Member> Members(std::string_view value) {
     ThreadContext::CheckCancelled();
     const std::string_view key = value[0] == '{' ? cursor.TakeKey().value() : "";
     members.push_back({key, cursor.TakeValue().value()});
-  } while (cursor.Take(','));
+  } while (cursor.Take(',') && cursor.rest().size() > 1);
   return members;
 }
 
@@ -246,6 +247,7 @@ std::string Unquote(std::string_view value) {
 
 std::string Compact(std::string_view value) {
   return Respace(value, [](char mark, std::string_view /*rest*/, std::string& out) {
+    if ((mark == '}' || mark == ']') && out.ends_with(',')) out.pop_back();
     if (!absl::ascii_isspace(mark)) out += mark;
   });
 }

@@ -1,0 +1,116 @@
+#include "warehouse/write/streaming_rules.h"
+
+#include <fmt/format.h>
+
+#include <deque>
+#include <map>
+#include <mutex>
+
+#include "base/notices.h"
+#include "base/text.h"
+#include "platform/clock.h"
+#include "sql/functions/time/calendar.h"
+#include "storage/partitions.h"
+#include "storage/rows.h"
+#include "types/civil.h"
+#include "types/text_form.h"
+
+namespace nq::warehouse {
+namespace {
+
+constexpr int64_t kBufferedMicros = kMicrosPerDay / 48;  // half an hour
+
+// The versions at which rows were lately streamed into each table. A version is also a time. Thread-safe.
+class StreamingBuffers {
+ public:
+  void Add(const Table& before, const Table& after) {
+    const std::lock_guard lock(mutex_);
+    Expire();
+    std::deque<Run>& runs = runs_[{after.name, after.created_ms}];
+    if (runs.empty() || runs.back().last != before.version) runs.push_back({after.version});
+    runs.back().last = after.version;
+  }
+
+  // Engine SQL for whether a row is in the buffer; empty if none is.
+  std::string ConditionOn(const Table& table) {
+    const std::lock_guard lock(mutex_);
+    Expire();
+    const auto found = runs_.find({table.name, table.created_ms});
+    if (found == runs_.end()) return "";
+    std::vector<std::string> ranges;
+    for (const Run& run : found->second)
+      ranges.push_back(fmt::format("({}, {})", std::max(run.first, NowMicros() - kBufferedMicros), run.last));
+    return fmt::format("EXISTS (FROM (VALUES {}) runs(low, high) WHERE born BETWEEN low AND high)",
+                       Join(ranges, ", "));
+  }
+
+ private:
+  // Versions with no other write between them.
+  struct Run {
+    int64_t first = 0;
+    int64_t last = 0;
+  };
+
+  void Expire() {
+    const int64_t oldest = NowMicros() - kBufferedMicros;
+    for (auto& [table, runs] : runs_) {
+      while (!runs.empty() && runs.front().last < oldest) runs.pop_front();
+    }
+    std::erase_if(runs_, [](const auto& entry) { return entry.second.empty(); });
+  }
+
+  std::mutex mutex_;
+  std::map<std::pair<TableName, int64_t>, std::deque<Run>> runs_;
+};
+
+bool IsWithin(int64_t day, int64_t days_before, int64_t days_after) {
+  const int64_t today = sql::DateOf(NowMicros());
+  return day >= today - days_before && day <= today + days_after;
+}
+
+}  // namespace
+
+void NoteStreamedRows(Services& services, const Table& before, const Table& after) {
+  services.state.Of<StreamingBuffers>().Add(before, after);
+}
+
+void CheckNotStreaming(Operation& operation, const Table& table, const std::string& condition) {
+  const std::string is_buffered = operation.services().state.Of<StreamingBuffers>().ConditionOn(table);
+  if (is_buffered.empty()) return;
+  const std::string query = fmt::format("SELECT true FROM {} AND ({}) AND {} LIMIT 1",
+                                        storage::LiveRows(table), condition, is_buffered);
+  if (operation.transaction().engine().Fetch(query, {TypeKind::kBool}).empty()) return;
+  RefuseIfStrict(operation.services().settings.strict,
+                 QueryError(fmt::format("UPDATE or DELETE statement over table {}.{}.{} would affect rows in "
+                                        "the streaming buffer, which is not supported",
+                                        table.name.project, table.name.dataset, table.name.table)));
+}
+
+void CheckStreamedPartition(Operation& operation, const Table& table, const std::string& id) {
+  constexpr int64_t kDaysBefore = 31;
+  constexpr int64_t kDaysAfter = 16;
+  if (id.empty() || !table.has_ingestion_time()) return;
+  if (IsWithin(sql::DateOf(storage::RequirePartitions(table).StartOf(id)), kDaysBefore, kDaysAfter)) return;
+  RefuseIfStrict(
+      operation.services().settings.strict,
+      Invalid(fmt::format(
+          "The destination table's partition {}${} is outside the allowed bounds. You can only stream to "
+          "partitions within {} days in the past and {} days in the future relative to the current date.",
+          table.name.table, id, kDaysBefore, kDaysAfter)));
+}
+
+std::optional<Error> StreamedTimeError(const Table& table, const Field& column, const Value& value) {
+  constexpr int64_t kDaysBefore = 3650;
+  constexpr int64_t kDaysAfter = 366;
+  if (value.is_null() || IsWithin(column.kind == TypeKind::kDate ? value.int64() : sql::DateOf(value.int64()),
+                                  kDaysBefore, kDaysAfter))
+    return std::nullopt;
+  return Error(Reason::kInvalid,
+               fmt::format("Value {} for field {} of the destination table {} is outside the allowed bounds. "
+                           "You can only stream to date range within {} days in the past and {} days in the "
+                           "future relative to the current date.",
+                           ToText(value), column.name, table.name.ToString(), kDaysBefore, kDaysAfter),
+               column.name);
+}
+
+}  // namespace nq::warehouse

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/context.h"
+#include "base/error.h"
+#include "storage/table.h"
+#include "types/value.h"
+#include "warehouse/operation.h"
+
+// BigQuery's rules of time for rows that come by insertAll. Without --strict each gives a notice.
+namespace nq::warehouse {
+
+// After the commit that made `after` of `before`.
+void NoteStreamedRows(Services& services, const Table& before, const Table& after);
+
+// Comes before DML removes the rows that meet the condition, which is the engine's SQL.
+void CheckNotStreaming(Operation& operation, const Table& table, const std::string& condition);
+
+// For the id in a partition decorator.
+void CheckStreamedPartition(Operation& operation, const Table& table, const std::string& id);
+
+// Why a row with that value in the partitioning column, a type of time, may not be streamed, if it may not.
+std::optional<Error> StreamedTimeError(const Table& table, const Field& column, const Value& value);
+
+}  // namespace nq::warehouse
