@@ -129,7 +129,8 @@ const Json& RequireObject(const Json& object, std::string_view key) {
 void RefuseMembers(const Json& object, std::string_view owner, std::initializer_list<std::string_view> keys) {
   for (const std::string_view key : keys) {
     const Json* value = FindMember(object, key);
-    if (value != nullptr && !value->empty() && *value != false && *value != "")
+    if (value == nullptr || value->empty() || *value == false) continue;
+    if (!value->is_string() || !value->get_ref<const std::string&>().empty())
       throw Unsupported(fmt::format("{} with {}", owner, key));
   }
 }

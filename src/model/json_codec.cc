@@ -31,6 +31,10 @@ void JsonCodec::Echoed(JsonBag& bag, std::initializer_list<std::string_view> key
   }
 }
 
+bool JsonCodec::IsBlank(const Json& json) {
+  return json.is_string() ? json.get_ref<const std::string&>().empty() : json.empty();
+}
+
 void JsonCodec::CheckPresent(std::string_view key) const {
   if (FindMember(*in_, key) == nullptr) throw Invalid(fmt::format("Required parameter is missing: {}", key));
 }

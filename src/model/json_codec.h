@@ -49,7 +49,7 @@ class JsonCodec {
   void Member(std::string_view key, T& value) {
     if (reading()) {
       if (FindMember(*in_, key) != nullptr) ReadMember(*in_, key, value);
-    } else if (Json json = ValueOf(value); !json.empty() && json != "") {
+    } else if (Json json = ValueOf(value); !IsBlank(json)) {
       (*out_)[key] = std::move(json);
     }
   }
@@ -80,6 +80,7 @@ class JsonCodec {
  private:
   JsonCodec(const Json* in, Json* out) : in_(in), out_(out) {}
 
+  static bool IsBlank(const Json& json);
   void CheckPresent(std::string_view key) const;
   bool IsUnspecified(std::string_view key) const;
 

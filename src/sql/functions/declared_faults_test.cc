@@ -81,7 +81,7 @@ std::optional<std::string> RandomCalls(const Signature& signature, const Type& a
 TEST(DeclaredFaults, WhatIsDeclaredNeverToFailTakesEveryValue) {
   engine::Database database({}, AllKernels());
   engine::Connection connection(database);
-  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must be repeatable
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat
   int checked = 0;
   for (const Function* function : AllFunctions()) {
     for (const Signature& signature : function->signatures) {

@@ -122,12 +122,7 @@ void SetOptions(Field& column, const Options& options, const sql::Environment& e
                    {{"description", column.description}, {"rounding_mode", column.rounding_mode}});
   column.description = FindString(json, "description").value_or("");
   column.rounding_mode = FindString(json, "rounding_mode").value_or("");
-  if (column.rounding_mode.empty()) return;
-  AtPosition(options[0].name.position, [&] {
-    ValidateRoundingMode(column.rounding_mode);
-    if (column.kind != TypeKind::kNumeric && column.kind != TypeKind::kBigNumeric)
-      throw Invalid("A rounding mode can be set only on a NUMERIC or BIGNUMERIC column");
-  });
+  AtPosition(options[0].name.position, [&] { CheckRoundingMode(column); });
 }
 
 std::vector<SpelledOption> SpellOptions(const Dataset& dataset) {
@@ -145,6 +140,13 @@ std::vector<SpelledOption> SpellOptions(const TableMetadata& table) {
 
 std::vector<SpelledOption> SpellOptions(const Routine& routine) {
   return SpellOptions(RoutineSchema(routine.kind), JsonCodec::Write(routine));
+}
+
+void CheckRoundingMode(const Field& column) {
+  if (column.rounding_mode.empty() || column.rounding_mode == "ROUNDING_MODE_UNSPECIFIED") return;
+  ValidateRoundingMode(column.rounding_mode);
+  if (column.kind != TypeKind::kNumeric && column.kind != TypeKind::kBigNumeric)
+    throw Invalid("A rounding mode can be set only on a NUMERIC or BIGNUMERIC column");
 }
 
 }  // namespace nq::warehouse

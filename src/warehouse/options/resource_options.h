@@ -39,4 +39,7 @@ auto AtPosition(Position position, const Check& check) {
   }
 }
 
+// Throws Invalid unless the column can have its rounding mode.
+void CheckRoundingMode(const Field& column);
+
 }  // namespace nq::warehouse

@@ -19,6 +19,7 @@
 #include "sql/rewrite/limitations.h"
 #include "warehouse/compiler/legacy.h"
 #include "warehouse/compiler/query_rows.h"
+#include "warehouse/options/resource_options.h"
 #include "warehouse/sources/external_table.h"
 
 namespace nq::warehouse {
@@ -82,6 +83,16 @@ bool HasSameFiles(const Table& a, const Table& b) {
          SchemaToJson(a.schema) == SchemaToJson(b.schema);
 }
 
+void CheckNewRoundingModes(const Schema& schema, const Schema& before) {
+  const Field none;
+  for (const Field& field : schema) {
+    const auto index = FindField(before, field.name);
+    const Field& old = index ? before[*index] : none;
+    if (field.rounding_mode != old.rounding_mode) CheckRoundingMode(field);
+    CheckNewRoundingModes(field.fields, old.fields);
+  }
+}
+
 }  // namespace
 
 std::string CalledFunction(const ast::Expr& expr) {
@@ -138,6 +149,7 @@ void CompleteDefinition(Operation& operation, Table& table, const Table* before)
       CheckForeignKey(operation, table, key);
   }
   for (const Field& field : table.schema) CheckDefault(compiler, field);
+  CheckNewRoundingModes(table.schema, before != nullptr ? before->schema : Schema());
   if (table.kind == TableKind::kView || table.kind == TableKind::kMaterializedView)
     DeriveViewSchema(compiler, table, before);
   if (table.kind == TableKind::kExternal && (before == nullptr || !HasSameFiles(*before, table)))
