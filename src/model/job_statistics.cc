@@ -77,6 +77,7 @@ static void Transcode(JsonCodec& codec, QueryStatistics& query) {
   codec.Member("ddlAffectedRowAccessPolicyCount", query.dropped_policies);
   codec.Member("exportDataStatistics", query.exported);
   codec.Member("loadQueryStatistics", query.loaded);
+  codec.Member("mlStatistics", query.training);
   if (codec.reading()) return;
   Json& out = codec.out();
   out["cacheHit"] = false;

@@ -77,6 +77,7 @@ struct QueryStatistics {
   std::optional<int64_t> dropped_policies;
   std::optional<ExportCounts> exported;
   std::optional<LoadStatistics> loaded;
+  std::optional<JsonBag> training;  // the API's MlStatistics
 };
 
 // Where in its script a child job stands.

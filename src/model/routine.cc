@@ -36,21 +36,6 @@ Type DataTypeFrom(const Json& json) {
   return kind == TypeKind::kArray ? Type::Array(element) : Type::Range(element);
 }
 
-Json DataTypeJson(const Type& type) {
-  Json json;
-  json["typeKind"] = KindName(type.kind());
-  if (type.is(TypeKind::kArray)) json["arrayElementType"] = DataTypeJson(type.element());
-  if (type.is(TypeKind::kRange)) json["rangeElementType"] = DataTypeJson(type.element());
-  if (!type.is(TypeKind::kStruct)) return json;
-  Json& fields = json["structType"]["fields"] = Json::array();
-  for (const StructField& field : type.fields()) {
-    Json& added = fields.emplace_back();
-    if (!field.name.empty()) added["name"] = field.name;
-    added["type"] = DataTypeJson(field.type);
-  }
-  return json;
-}
-
 // The API has a member for a value's type, and another for a table's.
 void TranscodeType(JsonCodec& codec, std::string_view of_value, std::string_view of_table, bool is_table,
                    std::optional<Type>& type) {
@@ -75,6 +60,21 @@ void ValidateArgument(const RoutineArgument& argument, RoutineKind kind) {
 }
 
 }  // namespace
+
+Json DataTypeJson(const Type& type) {
+  Json json;
+  json["typeKind"] = KindName(type.kind());
+  if (type.is(TypeKind::kArray)) json["arrayElementType"] = DataTypeJson(type.element());
+  if (type.is(TypeKind::kRange)) json["rangeElementType"] = DataTypeJson(type.element());
+  if (!type.is(TypeKind::kStruct)) return json;
+  Json& fields = json["structType"]["fields"] = Json::array();
+  for (const StructField& field : type.fields()) {
+    Json& added = fields.emplace_back();
+    if (!field.name.empty()) added["name"] = field.name;
+    added["type"] = DataTypeJson(field.type);
+  }
+  return json;
+}
 
 std::vector<std::string_view> NamesOf(RoutineKind /*kind*/) {
   return {"SCALAR_FUNCTION", "AGGREGATE_FUNCTION", "TABLE_VALUED_FUNCTION", "PROCEDURE"};

@@ -63,6 +63,9 @@ struct Routine {
 void Transcode(JsonCodec& codec, Routine& routine);
 void Transcode(JsonCodec& codec, RoutineArgument& argument);
 
+// The API's StandardSqlDataType.
+Json DataTypeJson(const Type& type);
+
 // Throws unless the routine is well formed, its body aside.
 void Validate(const Routine& routine);
 

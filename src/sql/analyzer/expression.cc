@@ -305,6 +305,9 @@ ExprPtr ResolveExpr(const ast::Expr& expr, const Scope& scope, const Type* hint)
       throw QueryError("Lambda arguments are not supported here", expr.position);
     case ExprKind::kTableArgument:
       throw QueryError("Table arguments can only be passed to table-valued functions", expr.position);
+    case ExprKind::kModelArgument:
+      throw QueryError("A MODEL can only be the first argument of a table function of BigQuery ML",
+                       expr.position);
     case ExprKind::kDefault:
     case ExprKind::kNamedArgument:
       throw QueryError("Expected an expression", expr.position);

@@ -18,6 +18,8 @@
 namespace nq::sql {
 
 class NameResolver;
+struct ModelCall;
+struct ModelPlan;
 using NamePath = std::vector<std::string>;
 
 // Rows that a query can read: `relation` or, if it is not empty, `view_query`.
@@ -81,6 +83,12 @@ class NameResolver {
   }
   virtual TableSource FindChanges(const ChangeQuery& /*query*/, Position position) {
     throw QueryError("Change history cannot be read here", position);
+  }
+  // How a table function of a model makes its rows. Throws if there is no such model, or it has no such
+  // function.
+  virtual std::shared_ptr<const ModelPlan> PlanModelCall(const NamePath& /*model*/,
+                                                         const ModelCall& /*call*/) {
+    throw QueryError("A model cannot be used here");
   }
   // A script's variable, and @@name. Names come as they were written.
   virtual std::optional<Value> FindVariable(std::string_view /*name*/) { return std::nullopt; }

@@ -133,6 +133,9 @@ Output ExpandView(const TableSource& view, Position position, const Scope& scope
 // The scope of SQL that the catalog holds, which sees nothing of the statement.
 Scope StoredScope(const std::shared_ptr<NameResolver>& names, const Scope& scope);
 
+// model_call.cc: a table function whose first argument is a MODEL.
+Output CallModel(const ast::FromItem& item, const Output* piped, const Scope& scope);
+
 // time_series.cc
 Output RangeSessionize(const std::vector<TableArgument>& arguments, Position position, const Scope& scope);
 Output GapFill(const std::vector<TableArgument>& arguments, Position position, const Scope& scope);

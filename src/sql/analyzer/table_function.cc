@@ -80,6 +80,9 @@ NamedRows ResolveTableFunction(const ast::FromItem& item, const Output* piped, c
   const ColumnId first_column = scope.analysis->column_count;
   const NamePath& path = item.expr->call->function.parts;
   const std::string name = AsciiUpper(Join(path, "."));
+  if (const auto& operands = item.expr->operands;
+      !operands.empty() && operands[0]->kind == ast::ExprKind::kModelArgument)
+    return Open(CallModel(item, piped, scope), item.alias, first_column);
   if (name.starts_with("ML.") || name.starts_with("AI.") || name == "VECTOR_SEARCH" ||
       name == "EXTERNAL_OBJECT_TRANSFORM") {
     throw Unsupported("The table function " + name, item.position);

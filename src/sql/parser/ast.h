@@ -143,6 +143,7 @@ enum class ExprKind {
   kNamedArgument,  // text => operands[0]
   kLambda,         // names -> operands[0]
   kTableArgument,  // TABLE t, as the query SELECT * FROM t
+  kModelArgument,  // MODEL m, whose name is call->function
   kWith,           // names AS operands, then the result
 };
 

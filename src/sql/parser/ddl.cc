@@ -9,9 +9,10 @@ namespace {
 using ast::Object;
 
 // Longer spellings come before those that they start with.
-constexpr std::array<std::pair<Object, std::string_view>, 13> kObjects = {{
+constexpr std::array<std::pair<Object, std::string_view>, 14> kObjects = {{
     {Object::kSchema, "SCHEMA"},
     {Object::kConnection, "CONNECTION"},
+    {Object::kModel, "MODEL"},
     {Object::kTableFunction, "TABLE FUNCTION"},
     {Object::kTable, "TABLE"},
     {Object::kView, "VIEW"},
@@ -30,7 +31,7 @@ Object ParseObject(TokenCursor& in, const std::string& verb) {
     if (in.Accept(words)) return object;
   }
   const Position position = in.position();
-  for (const char* words : {"MODEL", "EXTERNAL SCHEMA", "CAPACITY", "RESERVATION", "ASSIGNMENT", "PROJECT",
+  for (const char* words : {"EXTERNAL SCHEMA", "CAPACITY", "RESERVATION", "ASSIGNMENT", "PROJECT",
                             "ORGANIZATION", "BI_CAPACITY", "DATA_POLICY", "PROPERTY GRAPH"}) {
     if (in.Accept(words)) throw Unsupported(verb + " " + words, position);
   }
@@ -111,6 +112,9 @@ void ParseCreate(TokenCursor& in, ast::Statement& statement) {
     case Object::kConnection:
       statement.node = ast::CreateConnection{std::move(header), ParseOptionsClause(in)};
       break;
+    case Object::kModel:
+      statement.node = ParseCreateModel(in, std::move(header));
+      break;
     case Object::kFunction:
     case Object::kTableFunction:
     case Object::kProcedure:
@@ -148,7 +152,7 @@ ast::Drop ParseDrop(TokenCursor& in) {
 ast::Alter ParseAlter(TokenCursor& in) {
   const Position position = in.position();
   ast::Alter alter{.object = ParseObject(in, "ALTER")};
-  if (alter.object > Object::kConnection) {
+  if (alter.object > Object::kModel) {
     throw Unsupported("ALTER " + std::string(Spelling(alter.object)), position);
   }
   alter.if_exists = in.Accept("IF EXISTS");

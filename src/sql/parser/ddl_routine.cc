@@ -11,12 +11,7 @@ using ast::Object;
 ast::Type ParseTableType(TokenCursor& in) {
   ast::Type table{.name = "STRUCT", .position = in.position()};
   in.Expect("TABLE <");
-  table.parts = ParseList(in, [](TokenCursor& cursor) {
-    std::string name = ParseName(cursor).text;
-    ast::Type column = ParseType(cursor);
-    column.field_name = std::move(name);
-    return column;
-  });
+  table.parts = ParseList(in, ParseNamedType);
   in.Expect(">");
   return table;
 }
@@ -57,6 +52,13 @@ void ParseFunctionBody(TokenCursor& in, ast::CreateRoutine& create) {
 }
 
 }  // namespace
+
+ast::Type ParseNamedType(TokenCursor& in) {
+  std::string name = ParseName(in).text;
+  ast::Type column = ParseType(in);
+  column.field_name = std::move(name);
+  return column;
+}
 
 ast::CreateRoutine ParseCreateRoutine(TokenCursor& in, ast::Create header, bool aggregate) {
   ast::CreateRoutine create{std::move(header), aggregate};

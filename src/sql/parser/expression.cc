@@ -293,7 +293,9 @@ ExprPtr ParseArgument(TokenCursor& in) {
   } else if (in.At("TABLE") && in.AtIdentifier(1)) {
     node = ParseTableArgument(in);
   } else if (in.At("MODEL") && in.AtIdentifier(1)) {
-    throw Unsupported("BigQuery ML (a MODEL argument)", in.position());
+    node = Begin(in, ExprKind::kModelArgument);
+    in.Next();
+    node->call = std::make_shared<ast::Call>(ast::Call{.function = ParsePath(in)});
   } else if (in.At("*")) {
     node = Begin(in, ExprKind::kStar);
     in.Next();

@@ -13,6 +13,7 @@ namespace nq::sql {
 bool AtQuery(const TokenCursor& in);
 ast::QueryPtr ParseQuery(TokenCursor& in);
 ast::ExprPtr ParseExpression(TokenCursor& in);
+std::vector<ast::SelectItem> ParseSelectItems(TokenCursor& in);
 
 ast::Type ParseType(TokenCursor& in);
 // The same, where fields and elements inside the type may have NOT NULL and OPTIONS. What follows the type

@@ -119,7 +119,7 @@ ast::Select ParseSelectList(TokenCursor& in) {
     select.shape = in.Next().word == "STRUCT" ? ast::Select::kStruct : ast::Select::kValue;
   }
   if (in.At("FROM")) in.Fail("SELECT list must not be empty");
-  select.items = ParseOpenList(in, ParseSelectItem);
+  select.items = ParseSelectItems(in);
   return select;
 }
 
@@ -325,6 +325,8 @@ bool AtSetOperator(const TokenCursor& in) {
   if (in.At("OUTER", ahead)) ++ahead;
   return in.AtAny({"UNION", "INTERSECT", "EXCEPT"}, ahead);
 }
+
+std::vector<ast::SelectItem> ParseSelectItems(TokenCursor& in) { return ParseOpenList(in, ParseSelectItem); }
 
 bool AtQuery(const TokenCursor& in) { return in.AtAny({"SELECT", "WITH", "FROM"}) || in.Peek().opens_query; }
 

@@ -74,6 +74,8 @@ class ScriptParser {
     } else if (in_.Accept("EXPORT TABLE")) {
       in_.Expect("METADATA FROM");
       statement.node = ast::ExportMetadata{ParsePath(in_)};
+    } else if (in_.At("EXPORT") && in_.At("MODEL", 1)) {
+      throw Unsupported("EXPORT MODEL", in_.position());
     } else if (in_.At("EXPORT")) {
       statement.node = ParseExportData(in_);
     } else {

@@ -22,6 +22,7 @@ enum class Object {
   kExternalTable,
   kSnapshotTable,
   kConnection,
+  kModel,
   kFunction,
   kTableFunction,
   kProcedure,
@@ -109,6 +110,17 @@ struct CreateRoutine : Create {
   std::vector<Option> options;
   std::string body;
   Position body_position;
+};
+
+struct CreateModel : Create {
+  std::vector<SelectItem> transform;
+  std::string transform_text;
+  Position transform_position;
+  std::optional<Type> input;  // this and the next are STRUCTs of the columns
+  std::optional<Type> output;
+  std::optional<Path> connection;  // of REMOTE; its one part may be DEFAULT
+  std::vector<Option> options;
+  QueryPtr query;
 };
 
 struct CreatePolicy : Create {
@@ -273,9 +285,9 @@ struct Statement {
   Position position;
   Range range;
   std::variant<QueryPtr, Dml, ExportData, ExportMetadata, LoadData, CreateSchema, CreateConnection,
-               CreateTable, CreateRoutine, CreatePolicy, CreateIndex, Drop, Alter, Truncate, Grant, Assert,
-               TransactionControl, Declare, Set, Block, Branch, Loop, Jump, Raise, CallProcedure,
-               ExecuteImmediate>
+               CreateTable, CreateRoutine, CreateModel, CreatePolicy, CreateIndex, Drop, Alter, Truncate,
+               Grant, Assert, TransactionControl, Declare, Set, Block, Branch, Loop, Jump, Raise,
+               CallProcedure, ExecuteImmediate>
       node;
 };
 

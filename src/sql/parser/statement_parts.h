@@ -29,7 +29,11 @@ ast::CreateTable ParseCreateTable(TokenCursor& in, ast::Create header);
 ast::AlterAction ParseAlterAction(TokenCursor& in);
 ast::LoadData ParseLoadData(TokenCursor& in);
 
+// ddl_model.cc
+ast::CreateModel ParseCreateModel(TokenCursor& in, ast::Create header);
+
 // ddl_routine.cc
+ast::Type ParseNamedType(TokenCursor& in);  // "name TYPE"
 ast::CreateRoutine ParseCreateRoutine(TokenCursor& in, ast::Create header, bool aggregate);
 
 }  // namespace nq::sql

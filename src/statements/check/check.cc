@@ -13,6 +13,7 @@
 #include "base/notices.h"
 #include "base/text.h"
 #include "base/thread_context.h"
+#include "model/ml_model.h"
 #include "sql/analyzer/analyzer.h"
 #include "sql/parser/lexer.h"
 #include "sql/parser/statement.h"
@@ -32,7 +33,7 @@ namespace ast = sql::ast;
 
 bool IsCreate(const ast::Statement& statement) {
   return statement.Is<ast::CreateSchema, ast::CreateConnection, ast::CreateTable, ast::CreateRoutine,
-                      ast::CreatePolicy, ast::CreateIndex>();
+                      ast::CreateModel, ast::CreatePolicy, ast::CreateIndex>();
 }
 
 bool MayChangeCatalog(const ast::Statements& statements) {
@@ -249,10 +250,10 @@ class Checker {
       Attempt([&](Invocation& run) { sql::AnalyzeExpression(*expr, run.environment(), type); });
   }
 
-  // CREATE TABLE AS SELECT leaves its table empty.
+  // CREATE TABLE AS SELECT leaves its table empty, and CREATE MODEL its model untrained.
   void ApplyDdl(Invocation& run) const {
     const auto* create = std::get_if<ast::CreateTable>(&statement_->node);
-    if (create != nullptr && create->query) {
+    if ((create != nullptr && create->query) || statement_->Is<ast::CreateModel>()) {
       run.operation.transaction().Commit();
     } else {
       run.operation.Execute();
@@ -320,7 +321,8 @@ class Checker {
     if (error.reason == Reason::kDuplicate && has_branched_ddl_) return;
     Finding finding{PlaceOf(error), error.MessageWithoutPosition()};
     const bool lacks_history = error.message.starts_with("Invalid snapshot time");
-    if (lacks_history || (error.code == Error::Code::kNullArgument && MayBeUnknown())) {
+    if (lacks_history || IsForWantOfTraining(error) ||
+        (error.code == Error::Code::kNullArgument && MayBeUnknown())) {
       finding.message = "The statement is not checked, as it needs what only a run has: " + finding.message;
       finding.is_error = false;
     } else if (error.reason == Reason::kNotFound && has_unseen_changes_) {

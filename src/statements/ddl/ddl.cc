@@ -80,6 +80,7 @@ void CheckKind(const Table& table, Object object) {
 
 void PrepareDdl(Invocation& run, const ast::Alter& alter) {
   if (alter.object == Object::kConnection) return AlterConnection(run, alter);
+  if (alter.object == Object::kModel) return AlterModel(run, alter);
   return alter.object == Object::kSchema ? AlterSchema(run, alter) : AlterTable(run, alter);
 }
 
@@ -89,6 +90,8 @@ void PrepareDdl(Invocation& run, const ast::Drop& drop) {
       return DropSchema(run, drop);
     case Object::kConnection:
       return DropConnection(run, drop);
+    case Object::kModel:
+      return DropModel(run, drop);
     case Object::kFunction:
     case Object::kTableFunction:
     case Object::kProcedure:

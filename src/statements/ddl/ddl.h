@@ -17,6 +17,7 @@ void PrepareDdl(Invocation& run, const sql::ast::CreateSchema& create);
 void PrepareDdl(Invocation& run, const sql::ast::CreateConnection& create);
 void PrepareDdl(Invocation& run, const sql::ast::CreateTable& create);
 void PrepareDdl(Invocation& run, const sql::ast::CreateRoutine& create);
+void PrepareDdl(Invocation& run, const sql::ast::CreateModel& create);
 void PrepareDdl(Invocation& run, const sql::ast::CreatePolicy& create);
 void PrepareDdl(Invocation& run, const sql::ast::CreateIndex& create);
 void PrepareDdl(Invocation& run, const sql::ast::Alter& alter);
@@ -26,10 +27,12 @@ void PrepareDdl(Invocation& run, const sql::ast::Grant& grant);
 // The parts of ALTER and DROP that the file of each kind of object has.
 void AlterSchema(Invocation& run, const sql::ast::Alter& alter);
 void AlterConnection(Invocation& run, const sql::ast::Alter& alter);
+void AlterModel(Invocation& run, const sql::ast::Alter& alter);
 void AlterTable(Invocation& run, const sql::ast::Alter& alter);
 void DropSchema(Invocation& run, const sql::ast::Drop& drop);
 void DropConnection(Invocation& run, const sql::ast::Drop& drop);
 void DropRoutine(Invocation& run, const sql::ast::Drop& drop);
+void DropModel(Invocation& run, const sql::ast::Drop& drop);
 void DropPolicy(Invocation& run, const sql::ast::Drop& drop);
 void DropIndex(Invocation& run, const sql::ast::Drop& drop);
 

@@ -112,8 +112,9 @@ void CheckAllowedInTransaction(Invocation& run, const ast::Statement& statement)
 }  // namespace
 
 bool IsDdl(const ast::Statement& statement) {
-  return statement.Is<ast::CreateSchema, ast::CreateConnection, ast::CreateTable, ast::CreateRoutine,
-                      ast::CreatePolicy, ast::CreateIndex, ast::Drop, ast::Alter, ast::Grant>();
+  return statement
+      .Is<ast::CreateSchema, ast::CreateConnection, ast::CreateTable, ast::CreateRoutine, ast::CreateModel,
+          ast::CreatePolicy, ast::CreateIndex, ast::Drop, ast::Alter, ast::Grant>();
 }
 
 bool IsJob(const ast::Statement& statement) {

@@ -18,6 +18,7 @@
 #include "warehouse/compiler/system_defaults.h"
 #include "warehouse/information_schema/information_schema.h"
 #include "warehouse/information_schema/job_list.h"
+#include "warehouse/model_kind.h"
 #include "warehouse/paths.h"
 #include "warehouse/sources/change_history.h"
 #include "warehouse/sources/external_system.h"
@@ -25,6 +26,7 @@
 #include "warehouse/sources/stored_tables.h"
 #include "warehouse/sources/table_function.h"
 #include "warehouse/sources/wildcard.h"
+#include "warehouse/stored_models.h"
 #include "warehouse/stored_routines.h"
 #include "warehouse/table_version.h"
 
@@ -143,6 +145,14 @@ sql::TableSource Names::FindChanges(const sql::ChangeQuery& query, Position posi
   return ChangeSource(compiler_.operation(), compiler_.meter(),
                       compiler_.paths().TableNameOf(Qualified(query.table)), query,
                       compiler_.locals() != nullptr ? compiler_.locals()->change_cursor() : nullptr);
+}
+
+std::shared_ptr<const sql::ModelPlan> Names::PlanModelCall(const sql::NamePath& path,
+                                                           const sql::ModelCall& call) {
+  const TableName name = compiler_.paths().PermanentNameOf(Qualified(path));
+  compiler_.operation().UseDataset(name.parent());
+  const MlModel model = GetModel(compiler_.operation().snapshot(), name);
+  return std::make_shared<sql::ModelPlan>(FindModelKind(model.type)->plan(compiler_, model, call));
 }
 
 std::optional<Value> Names::FindVariable(std::string_view name) {

@@ -31,6 +31,8 @@ class Names final : public sql::NameResolver {
                                                     const std::vector<Value>& arguments,
                                                     Position position) override;
   sql::TableSource FindChanges(const sql::ChangeQuery& query, Position position) override;
+  std::shared_ptr<const sql::ModelPlan> PlanModelCall(const sql::NamePath& path,
+                                                      const sql::ModelCall& call) override;
   std::optional<Value> FindVariable(std::string_view name) override;
   std::optional<Value> FindSystemVariable(std::string_view name) override;
 

@@ -17,6 +17,8 @@
 #include "storage/table.h"
 #include "warehouse/datasets/undelete.h"
 #include "warehouse/operation.h"
+#include "warehouse/stored_models.h"
+#include "warehouse/stored_routines.h"
 
 namespace nq::warehouse {
 namespace {
@@ -77,8 +79,8 @@ void DeleteDataset(Operation& operation, const DatasetName& name, bool with_cont
   const catalog::Snapshot snapshot = transaction.snapshot();
   const DatasetPtr dataset = snapshot.GetDataset(name);
   CheckMayChange(operation, name);
-  if (!with_contents &&
-      !(snapshot.ListTables(name).empty() && snapshot.ListDocuments(catalog::DocumentPrefix(name)).empty())) {
+  if (!with_contents && !(snapshot.ListTables(name).empty() && ListRoutines(snapshot, name).empty() &&
+                          ListModels(snapshot, name).empty())) {
     throw Error(Reason::kResourceInUse, fmt::format("Dataset {} is still in use", name.ToString()));
   }
   if (!IsTemporary(name)) KeepForUndelete(operation, snapshot, dataset);

@@ -39,8 +39,11 @@ Type TypeOf(OptionForm form) {
       return Type::Array(TypeKind::kString);
     case kPairs:
       return Type::Array(Type::Struct({{"", TypeKind::kString}, {"", TypeKind::kString}}));
+    case kWeights:
+      return Type::Array(Type::Struct({{"", TypeKind::kString}, {"", TypeKind::kFloat64}}));
     case kInstantMs:
       return TypeKind::kTimestamp;
+    case kNumber:
     case kDaysMs:
     case kMinutesMs:
       return TypeKind::kFloat64;
@@ -65,14 +68,20 @@ Json MemberValue(const Value& value, const ast::Option& option, OptionForm form)
       return value.boolean();
     case kCount:
       return value.int64();
+    case kNumber:
+      if (std::isfinite(value.float64())) return value.float64();
+      throw QueryError("Option " + option.name.text + " is out of range", option.value->position);
     case kTexts:
     case kTextOrTexts:
       for (const Value& item : value.items()) json.push_back(NotNull(item, option));
       return json;
     case kPairs:
+    case kWeights:
       for (const Value& pair : value.items()) {
         if (pair.is_null()) NotNull(pair, option);
-        json[NotNull(pair.items()[0], option)] = NotNull(pair.items()[1], option);
+        const Value& item = pair.items()[1];
+        json[NotNull(pair.items()[0], option)] =
+            form == kWeights && !item.is_null() ? Json(item.float64()) : Json(NotNull(item, option));
       }
       return json;
     case kInstantMs:

@@ -18,9 +18,11 @@ enum class OptionForm {
   kText,
   kFlag,
   kCount,
+  kNumber,
   kTexts,
   kTextOrTexts,
   kPairs,
+  kWeights,  // pairs of a text and a number
   kInstantMs,
   kDaysMs,
   kMinutesMs,

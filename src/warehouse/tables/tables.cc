@@ -21,6 +21,7 @@
 #include "storage/rows.h"
 #include "warehouse/access/row_filter.h"
 #include "warehouse/schema_change.h"
+#include "warehouse/stored_models.h"
 #include "warehouse/tables/iceberg_tables.h"
 #include "warehouse/tables/limitations.h"
 
@@ -66,6 +67,7 @@ TablePtr CreateTable(Operation& operation, Table table) {
     RequireOwner(operation.context().caller, dataset->owner, "Dataset " + dataset->name.ToString());
   ValidateName(table.name);
   if (snapshot.FindTable(table.name)) throw TableExists(table.name);
+  if (FindModel(snapshot, table.name)) throw ModelExists(table.name);
   if (!OmniCloudOf(dataset->location).empty() &&
       (table.kind == TableKind::kTable || table.kind == TableKind::kSnapshot))
     throw Invalid(fmt::format("The location {} has no standard tables, only external tables and views.",

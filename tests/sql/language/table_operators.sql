@@ -77,4 +77,4 @@ ORDER BY day
 -- 2024-01-04 | 40 | 40 | 40
 
 SELECT * FROM ML.PREDICT(MODEL m, TABLE sales)
--- error: is not supported
+-- error: Not found: Model

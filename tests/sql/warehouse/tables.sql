@@ -106,8 +106,8 @@ DROP SEARCH INDEX words ON parts;
 DROP SEARCH INDEX words ON parts
 -- error: Not found: Index words
 
-CREATE MODEL m OPTIONS (model_type = 'linear_reg') AS SELECT 1 AS label
--- error: CREATE MODEL is not supported
+CREATE MODEL m OPTIONS (model_type = 'arima_plus') AS SELECT 1 AS label
+-- error: The model type ARIMA_PLUS is not supported
 
 CREATE TABLE bad (a STRING DEFAULT UPPER('x'))
 -- error: must be made of literals
