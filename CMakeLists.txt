@@ -42,6 +42,7 @@ layer(sql/functions USES absl::strings absl::time re2::re2 ICU::uc ICU::i18n Ope
 layer(sql/rewrite COLD)
 layer(sql/analyzer COLD)
 layer(sql/lowering COLD)
+layer(learning)
 layer(stores COLD)
 layer(formats USES Arrow::arrow_shared Parquet::parquet_shared orc CURL::libcurl ZLIB::ZLIB
       libdeflate::libdeflate_shared zstd::libzstd_shared Snappy::snappy simdjson::simdjson ICU::uc
@@ -63,6 +64,9 @@ file(CREATE_LINK ${ZONEINFO_DIR} ${PROJECT_BINARY_DIR}/zoneinfo SYMBOLIC) # the 
 set_source_files_properties(src/cli/flags.cc PROPERTIES COMPILE_DEFINITIONS VERSION="${PROJECT_VERSION}"
                             COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 set_source_files_properties(src/api/rest/row_encoder.cc src/storage/logical_size.cc PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
+# The one file that sees Eigen.
+set_source_files_properties(src/learning/algebra.cc PROPERTIES COMPILE_OPTIONS "-isystem${EIGEN_DIR}/include/eigen3"
+                            SKIP_UNITY_BUILD_INCLUSION ON)
 # It sets httplib's options, and takes as long as a batch.
 set_source_files_properties(src/api/server.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

@@ -10,7 +10,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 # Compiled into the program, or data, so that no library's file leads to them.
-OTHER_PACKAGES = {"cli11", "cpp-httplib", "libboost-headers", "nlohmann_json", "quickjs", "tzdata"}
+OTHER_PACKAGES = {"cli11", "cpp-httplib", "eigen", "libboost-headers", "nlohmann_json", "quickjs", "tzdata"}
 LICENSE_INDEX = """Nearquery's own licence is ../LICENSE. These come with it, unchanged. DuckDB and the console's
 libraries are from npm. The others are conda-forge's builds, whose recipes name their source code.
 

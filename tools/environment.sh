@@ -75,6 +75,8 @@ use_duckdb_license() {
 use_build_environment() {
   use_conda_environment s2 "$root/tools/s2-environment.yml"
   s2_prefix=$conda_prefix
+  use_conda_environment eigen "$root/tools/eigen-environment.yml"
+  eigen_prefix=$conda_prefix
   use_conda_environment build "$root/environment.yml"
   build_prefix=$conda_prefix
   export PATH=$build_prefix/bin:$PATH

@@ -4,6 +4,7 @@
 #include "base/notices.h"
 #include "base/text.h"
 #include "sql/analyzer/expressions.h"
+#include "sql/analyzer/fitted_call.h"
 #include "sql/analyzer/grouping.h"
 #include "sql/functions/coercion.h"
 #include "sql/functions/function.h"
@@ -324,6 +325,10 @@ ExprPtr ResolveAggregateCall(const Function& function, const ast::Expr& expr, bo
   bound->safe = safe;
   tree::Aggregate call{
       .call = std::move(bound), .distinct = written.distinct, .ignore_nulls = written.ignore_nulls};
+  if (IsFitted(function)) {
+    CheckNesting(call, /*is_window=*/true, scope.clause);
+    return ResolveFittedCall(call.call, *written.over, scope);
+  }
   call.order_by = ResolveOrderKeys(written.order_by, arguments);
   CheckNullOrder(call.order_by, "aggregate functions");
   if (written.limit) call.limit = ResolveCount(*written.limit, "LIMIT", scope);

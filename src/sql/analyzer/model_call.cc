@@ -6,6 +6,7 @@
 #include "sql/analyzer/expressions.h"
 #include "sql/analyzer/models.h"
 #include "sql/analyzer/queries.h"
+#include "sql/analyzer/transform.h"
 #include "sql/parser/parser.h"
 
 // The table functions of models, whose plans are analysed in the place of each use.
@@ -107,20 +108,66 @@ std::vector<NamedColumn> PickByName(const std::vector<NamedColumn>& columns,
   return picked;
 }
 
-Output WithFeatures(const Output& table, const ModelPlan& plan, const ModelCall& call, const Scope& scope) {
+// Adds to the relation what the clause needs for the plan's features, and returns them.
+std::vector<NamedColumn> TransformedFeatures(const ModelPlan& plan, const ModelCall& call, Output& table,
+                                             const Scope& scope) {
+  const ResolvedTransform resolved(*plan.transform, scope);
+  std::vector<NamedColumn> features = PickByName(resolved.outputs, plan.features, call, scope);
+  const std::vector<NamedColumn> inputs = resolved.InputsOf(features);
+  std::vector<tree::Computed> computed;
+  for (const NamedColumn& given : PickByName(table.columns, FieldsOf(inputs), call, scope))
+    computed.push_back({inputs[computed.size()].value->column, given.value});
+  table.relation = tree::Compute(table.relation, std::move(computed));
+  const std::vector<Value>& statistics = plan.transform->statistics;
+  for (NamedColumn& feature : features) {
+    feature.value = tree::Rewrite(feature.value, [&](const ExprPtr& part) -> ExprPtr {
+      const auto call = std::ranges::find(resolved.fitted.list, part->column, &tree::Aggregate::column);
+      if (part->kind != Expr::kColumn || call == resolved.fitted.list.end()) return nullptr;
+      return tree::Literal(statistics.empty() ? Value::Null(part->type)
+                                              : Value(part->type, statistics.at(call - resolved.fitted.list.begin()).items()));
+    });
+  }
+  return features;
+}
+
+Output WithFeatures(Output table, const ModelPlan& plan, const ModelCall& call, const Scope& scope) {
   std::vector<NamedColumn> columns;
-  for (const NamedColumn& column : table.columns)
-    columns.push_back({InputName(columns.size()), column.value});
-  for (const NamedColumn& feature : PickByName(table.columns, plan.features, call, scope))
+  for (const NamedColumn& column : table.columns) columns.push_back({InputName(columns.size()), column.value});
+  for (const NamedColumn& feature : plan.transform ? TransformedFeatures(plan, call, table, scope)
+                                                   : PickByName(table.columns, plan.features, call, scope))
     columns.push_back({FeatureName(columns.size() - table.columns.size()), feature.value});
   return MakeOutput(table.relation, columns, 0, scope);
 }
 
+Output ResolvePlan(const ModelPlan& plan, const ModelCall& call, const std::optional<Output>& table, const Scope& scope) {
+  PlanNames names(plan);
+  const Scope inner{.analysis = scope.analysis, .resolver = &names};
+  const ast::QueryPtr query = ParseQueryText(plan.query);
+  if (!table) return ResolveQuery(*query, inner);
+  const Output input = WithFeatures(*table, plan, call, inner);
+  NamedQueries tables{{"input", DeclareQuery(input, scope)}};
+  Output output = ResolveQuery(*query, inner.With(tables));
+  RelationPtr with = tree::MakeRelation(Relation::kWith, output.relation->inputs[0]);
+  with->ctes = {{tables["input"].id, input.relation}};
+  output.relation->inputs[0] = std::move(with);
+  const NameList given = NamesOf(input.columns);
+  for (NamedColumn& column : output.columns) {
+    if (const std::vector<size_t>& found = given.Find(column.name); !found.empty())
+      column.name = table->columns.at(found[0]).name;
+  }
+  return output;
+}
+
 }  // namespace
 
-std::string ModelCall::InputColumns() const {
+std::string ModelCall::InputColumns() const { return InputColumnsBut({}); }
+
+std::string ModelCall::InputColumnsBut(const std::vector<StructField>& used) const {
   std::vector<std::string> names;
-  for (size_t i = 0; input && i < input->size(); ++i) names.push_back("`" + InputName(i) + "`");
+  for (size_t i = 0; input && i < input->size(); ++i) {
+    const auto is_this = [&](const StructField& field) { return EqualsIgnoreCase(field.name, (*input)[i].name); };
+    if (std::ranges::none_of(used, is_this)) names.push_back("`" + InputName(i) + "`");
+  }
   return Join(names, ", ");
 }
 
@@ -140,22 +187,14 @@ Output CallModel(const ast::FromItem& item, const Output* piped, const Scope& sc
   const std::shared_ptr<const ModelPlan> plan =
       scope.resolver->PlanModelCall(item.expr->operands[0]->call->function.parts, call);
   if (plan->table) return Close(ScanTable(*plan->table, {}, scope), scope);
-  if (!table) throw call.Refusal("A table or a query must follow the model.");
+  if (!table && !plan->features.empty()) throw call.Refusal("A table or a query must follow the model.");
+  return ResolvePlan(*plan, call, table, scope);
+}
 
-  PlanNames names(*plan);
-  const Scope inner{.analysis = scope.analysis, .resolver = &names};
-  const Output input = WithFeatures(*table, *plan, call, inner);
-  NamedQueries tables{{"input", DeclareQuery(input, scope)}};
-  Output output = ResolveQuery(*ParseQueryText(plan->query), inner.With(tables));
-  RelationPtr with = tree::MakeRelation(Relation::kWith, output.relation->inputs[0]);
-  with->ctes = {{tables["input"].id, input.relation}};
-  output.relation->inputs[0] = std::move(with);
-  const NameList given = NamesOf(input.columns);
-  for (NamedColumn& column : output.columns) {
-    if (const std::vector<size_t>& found = given.Find(column.name); !found.empty())
-      column.name = table->columns.at(found[0]).name;
-  }
-  return output;
+Query AnalyzePlan(const ModelPlan& plan, const TableSource& table, const Environment& environment) {
+  Analysis analysis(environment);
+  const Scope scope = RootScope(analysis);
+  return FinishQuery(ResolvePlan(plan, {}, Close(ScanTable(table, {}, scope), scope), scope), analysis);
 }
 
 }  // namespace nq::sql

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "sql/analyzer/expressions.h"
+#include "sql/analyzer/fitted_call.h"
 #include "sql/analyzer/grouping.h"
 #include "sql/analyzer/queries.h"
 #include "sql/functions/coercion.h"
@@ -44,7 +45,7 @@ const std::vector<size_t>& Targets(const NamedRows& rows, const ast::Name& name,
 
 void AddWindows(NamedRows& rows, Calls& windows) {
   rows.ordered &= windows.list.empty();
-  rows.relation = ApplyWindows(rows.relation, std::move(windows.list));
+  rows.relation = ApplyAnalytics(rows.relation, std::move(windows.list), scope);
 }
 
 // EXTEND and SET.

@@ -1,4 +1,5 @@
 #include "sql/analyzer/expressions.h"
+#include "sql/analyzer/fitted_call.h"
 #include "sql/analyzer/queries.h"
 #include "types/text_form.h"
 
@@ -50,7 +51,7 @@ void ApplyOrderBy(NamedRows& rows, const std::vector<ast::OrderItem>& items, con
     keys.push_back(
         MakeOrderKey(item, ordinal ? columns[*ordinal].value : ResolveExpr(*item.expr, inner), inner));
   }
-  rows.relation = ApplyWindows(rows.relation, std::move(windows.list));
+  rows.relation = ApplyAnalytics(rows.relation, std::move(windows.list), scope);
   Sort(rows, std::move(keys), scope);
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "sql/analyzer/expressions.h"
+#include "sql/analyzer/fitted_call.h"
 #include "sql/analyzer/grouping.h"
 #include "sql/analyzer/queries.h"
 #include "sql/functions/coercion.h"
@@ -129,7 +130,7 @@ class SelectResolver {
     }
     ResolveOrderBy(order_by, aggregated);
     if (aggregated || !aggregates_.list.empty()) ApplyAggregation();
-    rows_.relation = tree::Filter(ApplyWindows(rows_.relation, windows_.list), qualify_);
+    rows_.relation = tree::Filter(ApplyAnalytics(rows_.relation, windows_.list, outer_), qualify_);
     return Finish();
   }
 

@@ -30,6 +30,7 @@ Value MemberOf(const Json& owner, const std::string& name, const Type& type) {
 }
 
 Value ValueOf(const Json& cell, const Type& type) {
+  if (type.is(TypeKind::kFloat64)) return Value::Float64(cell.get<double>());
   std::vector<Value> items;
   if (type.is(TypeKind::kArray)) {
     for (const Json& item : cell) items.push_back(ValueOf(item, type.element()));
