@@ -63,6 +63,8 @@ file(CREATE_LINK ${ZONEINFO_DIR} ${PROJECT_BINARY_DIR}/zoneinfo SYMBOLIC) # the 
 set_source_files_properties(src/cli/flags.cc PROPERTIES COMPILE_DEFINITIONS VERSION="${PROJECT_VERSION}"
                             COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 set_source_files_properties(src/api/rest/row_encoder.cc src/storage/logical_size.cc PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(src/sql/functions/vectors/rough_products.cc PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast"
+                            SKIP_PRECOMPILE_HEADERS ON)
 # It sets httplib's options, and takes as long as a batch.
 set_source_files_properties(src/api/server.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

@@ -33,6 +33,12 @@ inline constexpr size_t kClusteredGeographies = 5'000;  // in one partition of S
 inline constexpr size_t kJavaScriptBytes = 256 * kMiB;
 inline constexpr std::chrono::seconds kJavaScriptCall{60};
 
+// Calls of a remote function's endpoint, and of --ai-endpoint
+inline constexpr size_t kRemoteCallBytes = 5 * kMiB;  // the arguments of one row, and those of one request
+inline constexpr size_t kRemoteReplyBytes = 15 * kMiB;
+inline constexpr std::chrono::minutes kRemoteCall{20};
+inline constexpr int kRemoteRetries = 20;
+
 // Tables
 inline constexpr size_t kColumns = 10'000;
 inline constexpr int kRecordDepth = 15;

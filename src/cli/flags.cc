@@ -15,9 +15,12 @@
 #include "base/json_fields.h"
 #include "base/limits.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "cli/aliases.h"
+#include "cli/canned_answers.h"
 #include "cli/client/files.h"
 #include "cli/commands.h"
+#include "connectors/openai/answer_server.h"
 #include "model/host_port.h"
 #include "warehouse/access/roles.h"
 
@@ -40,6 +43,49 @@ CLI::Option* AddList(CLI::App& command, const std::string& name, std::vector<std
       ->allow_extra_args(false)
       ->delimiter(',');
 }
+
+// The value is not repeated in the error, as it may hold a secret.
+std::string BaseUrl(std::string url, const std::string& what) {
+  if (!RE2::FullMatch(url, R"(https?://[^/@?#\s]+[^@?#\s]*)"))
+    throw Invalid(what + " must be an http:// or https:// URL with no user and no query");
+  while (url.ends_with('/')) url.pop_back();
+  return url;
+}
+
+// What remote functions and AI functions call.
+class CalloutFlags {
+ public:
+  void AddTo(CLI::App& command) {
+    AddList(command, "--remote-endpoint", mappings_, "Call the second URL for remote functions whose endpoints start with the first")
+        ->type_name("URL=URL");
+    CLI::Option* file = command.add_option("--ai-answers", answers_file_, "Canned answers for AI functions, in YAML or JSON")->type_name("FILE");
+    CLI::Option* url = command.add_option("--ai-endpoint", server_.url, "A server with OpenAI's API, to answer AI functions")
+        ->type_name("URL")->excludes(file);
+    command.add_option("--ai-model", server_.model, "Its model for text (default: the one that the SQL names)")->type_name("NAME")->needs(url);
+    command.add_option("--ai-embedding-model", server_.embedding_model, "The same for embeddings")->type_name("NAME")->needs(url);
+    command.add_option("--ai-key", server_.key, "Its bearer token")->needs(url);
+  }
+
+  void Apply(warehouse::Settings& settings) {
+    for (const std::string& entry : mappings_) {
+      const size_t equals = entry.find('=');
+      if (equals == std::string::npos) throw Invalid("--remote-endpoint must be URL=URL");
+      const std::string what = "Each side of --remote-endpoint";
+      settings.remote_endpoints[BaseUrl(entry.substr(0, equals), what)] = BaseUrl(entry.substr(equals + 1), what);
+    }
+    if (!answers_file_.empty()) settings.answers = ReadCannedAnswers(answers_file_);
+    if (server_.url.empty()) return;
+    server_.url = BaseUrl(server_.url, "--ai-endpoint");
+    server_.key = std::string(TrimSpace(server_.key));
+    if (!RE2::FullMatch(server_.key, "[ -~]*")) throw Invalid("--ai-key must be one line of ASCII");
+    settings.answers = connectors::AnswersFrom(server_);
+  }
+
+ private:
+  std::vector<std::string> mappings_;
+  std::string answers_file_;
+  connectors::AnswerServer server_;
+};
 
 // The flags that `serve` and `query` share.
 class InstanceFlags {
@@ -107,6 +153,7 @@ class InstanceFlags {
                      "Apply BigQuery's rules of time, rate and size, and its defaults for exports");
     AddList(command, "--postgres-address", addresses_, "Where an AlloyDB or Cloud SQL instance is")
         ->type_name("INSTANCE=HOST:PORT");
+    callouts_.AddTo(command);
     command.add_option("--edition", settings.edition, "The BigQuery edition to act as")
         ->check(CLI::IsMember({"enterprise", "enterprise-plus", "standard", "on-demand"}))
         ->capture_default_str();
@@ -127,13 +174,8 @@ class InstanceFlags {
     options_.store.data_folder = options_.data_dir;
     options_.store.strict = options_.settings.strict;
     if (const char* host = std::getenv("STORAGE_EMULATOR_HOST")) options_.store.emulator_host = host;
-    for (auto& [scheme, url] : options_.store.endpoints) {
-      // The value is not repeated, as it may hold a secret.
-      if (!RE2::FullMatch(url, R"(https?://[^/@?#\s]+[^@?#\s]*)"))
-        throw Invalid(fmt::format(
-            "--{}-endpoint must be an http:// or https:// URL with no user and no query", scheme));
-      while (url.ends_with('/')) url.pop_back();
-    }
+    for (auto& [scheme, url] : options_.store.endpoints) url = BaseUrl(url, "--" + scheme + "-endpoint");
+    callouts_.Apply(options_.settings);
     for (const std::string& entry : addresses_) {
       const size_t equals = entry.rfind('=');
       if (equals == std::string::npos || !HostPort::Parse(entry.substr(equals + 1))) {
@@ -155,6 +197,7 @@ class InstanceFlags {
   std::optional<std::string> gcs_root_;
   bool persistent_ = false;
   std::vector<std::string> addresses_;
+  CalloutFlags callouts_;
   std::string iam_file_;
   std::string now_;
   std::string log_level_;

@@ -65,6 +65,27 @@ void TranscodeType(JsonCodec& codec, std::string_view of_value, std::string_view
   }
 }
 
+void ValidateRemoteType(const std::optional<Type>& type) {
+  if (!type) throw QueryError("A remote function needs a return type, and cannot have templated arguments");
+  using enum TypeKind;
+  for (const TypeKind kind : {kArray, kStruct, kInterval, kGeography, kRange}) {
+    if (type->is(kind)) throw QueryError(fmt::format("Remote functions do not support the type {}", type->ToString()));
+  }
+}
+
+void ValidateRemote(const Routine& routine) {
+  if (routine.kind != RoutineKind::kScalar) throw QueryError("Only a scalar function can be remote");
+  if (!routine.body.empty() || routine.language != RoutineLanguage::kSql)
+    throw Invalid("A remote function has no body and no language");
+  for (const RoutineArgument& argument : routine.arguments) ValidateRemoteType(argument.type);
+  ValidateRemoteType(routine.result);
+  const RemoteFunctionOptions& options = *routine.remote;
+  if (options.connection.empty()) throw Invalid("A remote function needs a connection");
+  if (!options.endpoint.starts_with("https://") && !options.endpoint.starts_with("http://"))
+    throw QueryError("A remote function needs the option endpoint, which is a URL");
+  if (options.max_batching_rows.value_or(0) < 0) throw QueryError("The option max_batching_rows cannot be negative");
+}
+
 void ValidateArgument(const RoutineArgument& argument, RoutineKind kind) {
   if (!argument.type && argument.kind != ArgumentKind::kAnyType && argument.kind != ArgumentKind::kAnyTable)
     throw Invalid("Argument " + argument.name + " has no dataType");
@@ -106,19 +127,31 @@ void Transcode(JsonCodec& codec, RoutineArgument& argument) {
   TranscodeType(codec, "dataType", "tableType", argument.is_table(), argument.type);
 }
 
+void Transcode(JsonCodec& codec, RemoteFunctionOptions& options) {
+  codec.Member("endpoint", options.endpoint);
+  codec.Member("connection", options.connection);
+  codec.Member("userDefinedContext", options.context);
+  codec.Member("maxBatchingRows", options.max_batching_rows);
+}
+
 void Transcode(JsonCodec& codec, Routine& routine) {
   if (codec.reading())
     RefuseMembers(codec.in(), "A routine",
-                  {"externalRuntimeOptions", "pythonOptions", "remoteFunctionOptions", "sparkOptions"});
+                  {"externalRuntimeOptions", "pythonOptions", "sparkOptions"});
   codec.Echoed(routine.echo, {"dataGovernanceType", "securityMode"});
   RoutineReference reference{routine.name};
   codec.Member("routineReference", reference);
   if (codec.reading()) routine.name = reference.name;
   codec.Required("routineType", routine.kind);
-  codec.Member("language", routine.language);
+  codec.Member("remoteFunctionOptions", routine.remote);
+  if (codec.reading() || !routine.remote) codec.Member("language", routine.language);
   codec.Member("arguments", routine.arguments);
   TranscodeType(codec, "returnType", "returnTableType", routine.kind == RoutineKind::kTable, routine.result);
-  codec.Required("definitionBody", routine.body);
+  if (routine.remote) {
+    codec.Member("definitionBody", routine.body);
+  } else {
+    codec.Required("definitionBody", routine.body);
+  }
   codec.Member("importedLibraries", routine.libraries);
   codec.Member("determinismLevel", routine.determinism);
   codec.Member("strictMode", routine.strict_mode);
@@ -134,6 +167,7 @@ void Validate(const Routine& routine) {
       throw QueryError("Duplicate argument name " + argument.name);
     ValidateArgument(argument, routine.kind);
   }
+  if (routine.remote) ValidateRemote(routine);
   if (routine.language != RoutineLanguage::kSql &&
       (routine.language != RoutineLanguage::kJavaScript || routine.kind == RoutineKind::kProcedure))
     throw Unsupported(

@@ -38,6 +38,13 @@ struct RoutineArgument {
   std::optional<bool> is_aggregate;
 };
 
+struct RemoteFunctionOptions {
+  std::string endpoint;
+  std::string connection;  // projects/P/locations/L/connections/ID
+  Labels context;
+  std::optional<int64_t> max_batching_rows;
+};
+
 // A function or a procedure that a user has made.
 struct Routine {
   bool is_temporary() const { return name.dataset.empty(); }
@@ -50,6 +57,7 @@ struct Routine {
   std::vector<RoutineArgument> arguments;
   std::optional<Type> result;  // nothing if it is inferred, and a STRUCT of the columns for a table function
   std::string body;
+  std::optional<RemoteFunctionOptions> remote;  // in place of a language and a body
   std::vector<std::string> libraries;
   std::optional<Determinism> determinism;
   std::optional<bool> strict_mode;
@@ -61,6 +69,7 @@ struct Routine {
 
 // The API's Routine, which is also how the catalog keeps one.
 void Transcode(JsonCodec& codec, Routine& routine);
+void Transcode(JsonCodec& codec, RemoteFunctionOptions& options);
 void Transcode(JsonCodec& codec, RoutineArgument& argument);
 
 // Throws unless the routine is well formed, its body aside.

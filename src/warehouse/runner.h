@@ -47,11 +47,14 @@ class Runner {
 
   // A relation over the sources that `open` makes, one for each scan.
   std::string Scannable(const Schema& schema, engine::ScannedSource::Opener open);
+  // Any other object that the SQL refers to.
+  void Keep(std::shared_ptr<void> object) { kept_.push_back(std::move(object)); }
 
  private:
   engine::Database& database_;
   const Context& context_;
   std::list<engine::ScannedSource> scanned_;
+  std::vector<std::shared_ptr<void>> kept_;
 };
 
 }  // namespace nq::warehouse

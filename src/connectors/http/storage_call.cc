@@ -20,8 +20,6 @@ using SteadyClock = std::chrono::steady_clock;
 
 constexpr long kConnectSeconds = 10;
 constexpr long kUploadBufferBytes = 1L << 20;
-constexpr int kTries = 6;
-constexpr std::chrono::milliseconds kFirstPause{100};
 constexpr std::chrono::milliseconds kCancelCheck{50};
 
 Error CallFailure(const StorageCall& call, std::string_view cause) {
@@ -69,6 +67,8 @@ class Attempt {
   Attempt& operator=(const Attempt&) = delete;
 
   CURLcode Run(const Patience& patience) {
+    curl_easy_setopt(easy_.get(), CURLOPT_TIMEOUT, static_cast<long>(patience.whole.count()));
+    curl_easy_setopt(easy_.get(), CURLOPT_MAXFILESIZE_LARGE, static_cast<curl_off_t>(patience.reply_bytes));
     for (int running = 1; curl_multi_perform(multi_.get(), &running) == CURLM_OK && running > 0;) {
       patience.cancel->Check();
       if (SteadyClock::now() - last_progress_ > patience.silence) return CURLE_OPERATION_TIMEDOUT;
@@ -123,26 +123,29 @@ class Attempt {
   std::exception_ptr failure_;
 };
 
-bool MayPass(CURLcode code, long status) {
-  if (code == CURLE_OK) return status == 408 || status == 429 || (status / 100 == 5 && status != 501);
+bool IsBroken(CURLcode code) {
   return code == CURLE_GOT_NOTHING || code == CURLE_SEND_ERROR || code == CURLE_RECV_ERROR ||
          code == CURLE_PARTIAL_FILE;
 }
 
 }  // namespace
 
-StorageReply Send(const StorageCall& call, const Patience& patience) {
-  StorageReply reply{.call = call};
-  for (auto pause = kFirstPause;; pause *= 2) {
+std::optional<std::string> Exchange(StorageReply& reply, const Patience& patience) {
+  for (auto pause = patience.first_pause;; pause = std::min(pause * 2, patience.longest_pause)) {
     patience.cancel->Check();
     const CURLcode code = Attempt(reply).Run(patience);
-    if (++reply.tries == kTries || !MayPass(code, reply.status)) {
-      if (code != CURLE_OK) throw CallFailure(call, curl_easy_strerror(code));
-      return reply;
-    }
+    if (code == CURLE_FILESIZE_EXCEEDED) return fmt::format("The reply is larger than {}MB", patience.reply_bytes >> 20);
+    if (++reply.tries == patience.tries || !(code == CURLE_OK ? patience.may_pass(reply.status) : IsBroken(code)))
+      return code == CURLE_OK ? std::nullopt : std::optional<std::string>(curl_easy_strerror(code));
     for (auto left = pause; left.count() > 0 && !patience.cancel->cancelled(); left -= kCancelCheck)
-      std::this_thread::sleep_for(kCancelCheck);
+      std::this_thread::sleep_for(std::min(left, kCancelCheck));
   }
+}
+
+StorageReply Send(const StorageCall& call, const Patience& patience) {
+  StorageReply reply{.call = call};
+  if (const std::optional<std::string> failure = Exchange(reply, patience)) throw CallFailure(call, *failure);
+  return reply;
 }
 
 const std::shared_ptr<TempFile>& StorageReply::Bytes() const {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -40,6 +41,13 @@ struct StorageCall {
 struct Patience {
   std::shared_ptr<CancelToken> cancel = std::make_shared<CancelToken>();
   std::chrono::seconds silence{60};
+  std::chrono::seconds whole{0};  // for one try; this and the next are zero for no limit
+  size_t reply_bytes = 0;
+  int tries = 6;
+  std::chrono::milliseconds first_pause{100};  // each is twice the last
+  std::chrono::milliseconds longest_pause{2'000};
+  // Whether to try again. Google's clients do after these.
+  bool (*may_pass)(long status) = [](long status) { return status == 408 || status == 429 || (status / 100 == 5 && status != 501); };
 };
 
 struct StorageReply {
@@ -57,8 +65,10 @@ struct StorageReply {
   std::shared_ptr<TempFile> body;
 };
 
-// As Google's clients do, tries again with growing pauses after a 408, a 429, a 5xx or a broken connection.
-// Throws if there is no reply in the end.
+// Makes the reply's call, and tries again after a status that may pass or a broken connection. Returns the
+// cause if there is no reply in the end.
+std::optional<std::string> Exchange(StorageReply& reply, const Patience& patience);
+// The same, and throws that cause as a failure of storage.
 StorageReply Send(const StorageCall& call, const Patience& patience);
 
 std::string EscapeForUrl(const std::string& text);

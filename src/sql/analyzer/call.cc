@@ -192,6 +192,7 @@ ExprPtr ResolveCall(const ast::Expr& expr, const Scope& scope) {
   if (function->kind != FunctionKind::kScalar) return ResolveAggregateCall(*function, expr, safe, scope);
   RefuseModifiers(expr, name);
   auto call = BindWrittenCall(*function, expr, scope);
+  if (call->signature->is_expanded) return Expand(*call, scope);
   call->safe = safe;
   return Counted(call, expr, scope);
 }

@@ -115,6 +115,10 @@ NamedRows ScanTable(const TableSource& table, const ast::Name& alias, const Scop
   fields.insert(fields.end(), table.pseudo_columns.begin(), table.pseudo_columns.end());
   std::vector<NamedColumn> columns = MakeColumns(*relation, fields, scope);
   for (size_t i = table.schema.size(); i < columns.size(); ++i) columns[i].pseudo = true;
+  for (const NamedColumn& column : columns) {
+    if (table.vector_index && EqualsIgnoreCase(column.name, table.vector_index->column))
+      scope.analysis->indexed_distances[column.value->column] = table.vector_index->distance_type;
+  }
   NamedRows rows = Open({relation, std::move(columns)}, alias, first_column);
   if (!table.row_filter.empty()) {
     const Scope stored = StoredScope(table.names, scope);

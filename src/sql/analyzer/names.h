@@ -30,6 +30,12 @@ struct TableSource {
   std::vector<StructField> pseudo_columns;  // read by name, skipped by `*`
   std::string row_filter;                   // GoogleSQL over the columns; other rows are not seen
 
+  struct VectorIndex {
+    std::string column;
+    std::string distance_type;
+  };
+  std::optional<VectorIndex> vector_index;  // if BigQuery would search with it
+
   // GoogleSQL, analysed in place. If `schema` is not empty, it renames the columns.
   std::string view_query;
   // Resolves the names in `view_query` and `row_filter`; if null, the resolver that gave this source does.
@@ -54,7 +60,16 @@ struct Routine {
   // In place of a body: the engine SQL of a call, from that of its arguments. `result` must be given.
   std::function<std::string(const std::vector<std::string>& arguments)> lower;
   bool is_volatile = false;             // of such a call
+  bool calls_out = false;  // to a remote function's endpoint, or to a model
   std::shared_ptr<NameResolver> names;  // as in TableSource
+};
+
+// A call of AI.GENERATE or another scalar AI function.
+struct AiCall {
+  std::string function;  // in capitals
+  Position position;
+  std::vector<Type> inputs;  // of the arguments that rows give
+  std::vector<std::pair<std::string, Value>> settings;  // the constant ones that are given, by name
 };
 
 // A call of APPENDS or CHANGES. Its times are TIMESTAMPs.
@@ -85,6 +100,10 @@ class NameResolver {
   // A script's variable, and @@name. Names come as they were written.
   virtual std::optional<Value> FindVariable(std::string_view /*name*/) { return std::nullopt; }
   virtual std::optional<Value> FindSystemVariable(std::string_view /*name*/) { return std::nullopt; }
+  // A function of the call's inputs.
+  virtual Routine PlanAiCall(const AiCall& call) { throw QueryError(call.function + " cannot be used here", call.position); }
+  // Keeps an object alive for as long as the statement may run.
+  virtual void Keep(const std::shared_ptr<void>& /*object*/) { throw QueryError("This function cannot be used here"); }
 };
 
 struct Expression;

@@ -137,6 +137,9 @@ Scope StoredScope(const std::shared_ptr<NameResolver>& names, const Scope& scope
 Output RangeSessionize(const std::vector<TableArgument>& arguments, Position position, const Scope& scope);
 Output GapFill(const std::vector<TableArgument>& arguments, Position position, const Scope& scope);
 
+// vector_search.cc
+Output VectorSearch(const std::vector<TableArgument>& arguments, Position position, const Scope& scope);
+
 // assignment.cc: converts the columns as INSERT does, and gives them the fields' names.
 Output AssignColumns(const Output& output, const Schema& target, Position position, const Scope& scope);
 

@@ -272,17 +272,21 @@ ExprPtr CallRoutine(const Routine& routine, const ast::Expr& expr, bool safe, co
     result->origin = origin;
     return result;
   }
-  auto call = tree::MakeExpr(Expr::kExternal, *routine.result, std::move(values), expr.position);
-  call->lower = routine.lower;
-  call->place = {scope.source, expr.position};
+  auto call = ExternalCall(routine, std::move(values), expr.position, scope);
   call->origin = origin;
-  call->constant = false;
-  if (routine.kind == Routine::Kind::kScalar) {
-    call->may_fail = true;
-    call->is_volatile |= routine.is_volatile;
-    return call;
-  }
+  if (routine.kind == Routine::Kind::kScalar) return call;
   return AddCall(*scope.clause.aggregates, {.call = std::move(call)}, scope);
+}
+
+std::shared_ptr<Expr> ExternalCall(const Routine& routine, std::vector<ExprPtr> args, Position position, const Scope& scope) {
+  auto call = tree::MakeExpr(Expr::kExternal, *routine.result, std::move(args), position);
+  call->lower = routine.lower;
+  call->place = {scope.source, position};
+  call->constant = false;
+  call->calls_out = routine.calls_out;
+  call->may_fail = routine.kind == Routine::Kind::kScalar;
+  call->is_volatile |= call->may_fail && routine.is_volatile;
+  return call;
 }
 
 Output CallTableRoutine(const Routine& routine, const std::vector<TableArgument>& arguments,

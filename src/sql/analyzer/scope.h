@@ -94,6 +94,7 @@ struct Analysis {
   int call_depth = 0;
   int subquery_depth = 0;  // of those in expressions
   size_t expanded_bytes = 0;
+  std::unordered_map<ColumnId, std::string> indexed_distances;  // the types of the columns' vector indexes
   std::unordered_map<ColumnId, ExprPtr> arguments;  // the constant ones of the functions being expanded
   std::unordered_map<std::string, const Value*> parameters;  // by lower-case name, once one is asked for
 };

@@ -20,7 +20,10 @@ TableArgument ResolveArgument(const ast::Expr& expr, bool wants_table, const Sco
 }
 
 // Whether a query in parentheses is a table here, rather than a scalar subquery.
-bool WantsTable(const Routine* routine, const ast::Expr& operand, size_t index) {
+bool WantsTable(const std::string& name, const Routine* routine, const ast::Expr& operand, size_t index) {
+  if (name == "VECTOR_SEARCH") {
+    return operand.kind == ast::ExprKind::kNamedArgument ? AsciiLower(operand.text).ends_with("_table") : index == 0 || index == 2;
+  }
   if (!routine) return index == 0;
   for (size_t i = 0; i < routine->parameters.size(); ++i) {
     const Routine::Parameter& parameter = routine->parameters[i];
@@ -80,23 +83,19 @@ NamedRows ResolveTableFunction(const ast::FromItem& item, const Output* piped, c
   const ColumnId first_column = scope.analysis->column_count;
   const NamePath& path = item.expr->call->function.parts;
   const std::string name = AsciiUpper(Join(path, "."));
-  if (name.starts_with("ML.") || name.starts_with("AI.") || name == "VECTOR_SEARCH" ||
-      name == "EXTERNAL_OBJECT_TRANSFORM") {
+  if (name.starts_with("ML.") || name.starts_with("AI.") || name == "EXTERNAL_OBJECT_TRANSFORM") {
     throw Unsupported("The table function " + name, item.position);
   }
   if (name == "APPENDS" || name == "CHANGES") return ResolveChanges(item, name, piped != nullptr, scope);
-  const bool built_in = name == "RANGE_SESSIONIZE" || name == "GAP_FILL";
+  const auto built_in = name == "RANGE_SESSIONIZE" ? RangeSessionize : name == "GAP_FILL" ? GapFill : name == "VECTOR_SEARCH" ? VectorSearch : nullptr;
   const std::shared_ptr<const Routine> routine = built_in ? nullptr : scope.resolver->FindRoutine(path);
   std::vector<TableArgument> arguments;
   if (piped) arguments.push_back({.position = item.position, .table = *piped});
   for (const ast::ExprPtr& operand : item.expr->operands) {
     arguments.push_back(
-        ResolveArgument(*operand, WantsTable(routine.get(), *operand, arguments.size()), scope));
+        ResolveArgument(*operand, WantsTable(name, routine.get(), *operand, arguments.size()), scope));
   }
-  if (built_in) {
-    return Open((name == "GAP_FILL" ? GapFill : RangeSessionize)(arguments, item.position, scope), item.alias,
-                first_column);
-  }
+  if (built_in) return Open(built_in(arguments, item.position, scope), item.alias, first_column);
   if (routine && routine->kind == Routine::Kind::kTable) {
     return Open(CallTableRoutine(*routine, arguments, item.position, scope), item.alias, first_column);
   }

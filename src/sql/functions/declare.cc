@@ -243,6 +243,12 @@ Declaration& Declaration::Hidden() {
   return *this;
 }
 
+Declaration& Declaration::Expands() {
+  function_.signatures.back().is_expanded = true;
+  unlowered_ = function_.signatures.size();
+  return With(kNoSafe);
+}
+
 Declaration& Declaration::Native(std::string pattern) {
   if (function_.kind != FunctionKind::kScalar) {
     return Lowers([name = std::move(pattern)](const Call& call) {

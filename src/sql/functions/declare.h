@@ -70,6 +70,9 @@ class Declaration {
   Declaration& Checks(decltype(Signature::check) check);
   Declaration& When(decltype(Signature::applies) applies);
   Declaration& Hidden();
+  // In place of a lowering, for a function whose type depends on the values of its arguments. See
+  // analyzer/expanded_call.cc. Its result is kAny unless it is always the same.
+  Declaration& Expands();
 
   // The engine's SQL, as for Substitute. An argument that it repeats is evaluated once. For an aggregate or
   // analytic function, just the name of the engine's.

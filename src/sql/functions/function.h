@@ -77,6 +77,7 @@ struct Signature {
   Lowering lower;
   Fails fails = Fails::kOnData;
   bool is_kernel = false;     // `lower` gives one call of a kernel, whose type the engine never loses
+  bool is_expanded = false;   // the analyzer puts another expression in the call's place
   bool hidden = false;        // left out of messages
   bool handles_safe = false;  // `lower` honours Call::safe, and needs no TRY around it
 };

@@ -55,7 +55,7 @@ TEST(FunctionRegistry, EverySignatureCanBeLowered) {
   for (const Function* function : AllFunctions()) {
     EXPECT_NE(function->signatures.empty(), function->refusal.empty()) << function->name;
     for (const Signature& signature : function->signatures)
-      EXPECT_TRUE(signature.lower) << SignatureText(signature);
+      EXPECT_TRUE(signature.lower || signature.is_expanded) << SignatureText(signature);
   }
 }
 

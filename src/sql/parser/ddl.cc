@@ -81,7 +81,7 @@ ast::CreateIndex ParseCreateIndex(TokenCursor& in, ast::Create header, size_t be
   in.Expect(")");
   if (in.Accept("STORING")) create.stored = ParseNameList(in);
   if (in.Accept("PARTITION BY")) ParseExpression(in);
-  ParseOptionsClause(in);
+  create.options = ParseOptionsClause(in);
   create.text = ast::Range{begin, in.consumed()}.In(in.text());
   return create;
 }

@@ -71,9 +71,13 @@ ast::CreateRoutine ParseCreateRoutine(TokenCursor& in, ast::Create header, bool 
   }
   if (in.Accept("DETERMINISTIC")) create.deterministic = true;
   if (in.Accept("NOT DETERMINISTIC")) create.deterministic = false;
-  if (in.AtAny({"REMOTE", "WITH", "EXTERNAL"})) {
-    throw Unsupported("A remote function or a Spark procedure", in.position());
+  if (in.Accept("REMOTE")) {
+    in.Expect("WITH CONNECTION");
+    create.connection = ParseConnection(in);
+    create.options = ParseOptionsClause(in);
+    return create;
   }
+  if (in.AtAny({"WITH", "EXTERNAL"})) throw Unsupported("A routine in Python or Spark", in.position());
   if (in.Accept("LANGUAGE")) {
     const std::string word = in.Peek().word;
     create.language = {word, ParseName(in).position};

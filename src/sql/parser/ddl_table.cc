@@ -102,8 +102,7 @@ ast::FileSource ParseFileSource(TokenCursor& in) {
   ast::FileSource files;
   while (in.Accept("WITH")) {
     if (in.Accept("CONNECTION")) {
-      const Position position = in.position();
-      files.connection = in.Accept("DEFAULT") ? ast::Path{{"DEFAULT"}, position} : ParsePath(in);
+      files.connection = ParseConnection(in);
     } else {
       in.Expect("PARTITION COLUMNS");
       ast::TableDefinition list;
@@ -163,6 +162,11 @@ std::string ParseStringLiteral(TokenCursor& in) {
 
 std::vector<ast::Option> ParseOptionsClause(TokenCursor& in) {
   return in.Accept("OPTIONS") ? ParseOptions(in) : std::vector<ast::Option>();
+}
+
+ast::Path ParseConnection(TokenCursor& in) {
+  const Position position = in.position();
+  return in.Accept("DEFAULT") ? ast::Path{{"DEFAULT"}, position} : ParsePath(in);
 }
 
 ast::CreateTable ParseCreateTable(TokenCursor& in, ast::Create header) {

@@ -105,6 +105,7 @@ struct CreateRoutine : Create {
   std::vector<RoutineParameter> parameters;
   std::optional<Type> result;  // for a table function, a STRUCT of its columns
   std::optional<bool> deterministic;
+  std::optional<Path> connection;  // of a remote function; its one part may be DEFAULT
   Name language;
   std::vector<Option> options;
   std::string body;
@@ -121,6 +122,7 @@ struct CreateIndex : Create {
   Path table;
   std::vector<Name> columns;  // empty for ALL COLUMNS
   std::vector<Name> stored;
+  std::vector<Option> options;
   std::string text;  // of the whole statement, options and all
 };
 

@@ -67,6 +67,7 @@ struct Expr {
   bool is_volatile = false;
   bool safe = false;
   bool may_fail = false;  // of a kExternal that is no aggregate
+  bool calls_out = false;  // of a kExternal: it is a remote function or an AI function
   ColumnId column = -1;
   size_t index = 0;
   std::string text;  // of a column or field, what messages call it; of a FLOAT64 literal, its digits
@@ -119,6 +120,7 @@ struct Cte {
   int id = 0;
   RelationPtr query;  // a kOutput
   RelationPtr step;   // if recursive: the same, and it may read this table
+  bool is_computed_once = false;  // so that all its readers see the same rows
 };
 
 enum class JoinKind { kInner, kLeft, kRight, kFull };

@@ -12,6 +12,7 @@
 #include "sql/probes/trail.h"
 #include "statements/ddl/ddl.h"
 #include "statements/invocation.h"
+#include "warehouse/connections/connections.h"
 #include "warehouse/information_schema/ddl_text.h"
 #include "warehouse/options/resource_options.h"
 #include "warehouse/routines/routines.h"
@@ -50,9 +51,11 @@ Routine DefineRoutine(Invocation& run, const ast::CreateRoutine& create, const T
   if (create.deterministic)
     routine.determinism =
         *create.deterministic ? Determinism::kDeterministic : Determinism::kNotDeterministic;
+  if (create.connection)
+    routine.remote = {.connection = warehouse::UseConnection(run.operation, Join(create.connection->parts, ".")).name.ResourceName()};
   warehouse::SetOptions(routine, create.options, run.environment());
   warehouse::CheckRoutine(run.compiler, routine, create.body_position);
-  if (!run.request.dry_run || create.temporary)
+  if (!routine.remote && (!run.request.dry_run || create.temporary))
     sql::Trail::Of(run.operation.context()).Define(routine.FullName(), routine.body, create.body_position);
   return routine;
 }

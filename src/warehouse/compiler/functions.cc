@@ -6,7 +6,10 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/registered.h"
 #include "sql/functions/javascript/function.h"
+#include "warehouse/callouts.h"
+#include "warehouse/connections/connections.h"
 #include "warehouse/operation.h"
 
 namespace nq::warehouse {
@@ -38,10 +41,21 @@ void BindJavaScript(Operation& operation, const Routine& defined, sql::Routine& 
   };
 }
 
+sql::Routine BindRemote(Compiler& compiler, const Routine& defined) {
+  Operation& operation = compiler.operation();
+  UseCloudResource(operation, defined.remote->connection, "a remote function", defined.name.parent());
+  const std::optional<Value> job = compiler.locals() != nullptr ? compiler.locals()->FindSystemVariable("current_job_id") : std::nullopt;
+  sql::Routine routine = RoutineFor(operation, defined.FullName(),
+                                    Registered<RemoteProtocol>::All().at(0).bind(operation, defined, job ? job->string() : ""));
+  for (size_t i = 0; i < defined.arguments.size(); ++i) routine.parameters[i].name = defined.arguments[i].name;
+  return routine;
+}
+
 }  // namespace
 
 std::shared_ptr<sql::Routine> FunctionOf(Compiler& compiler, const Routine& routine) {
   if (routine.kind == RoutineKind::kProcedure) return nullptr;
+  if (routine.remote) return std::make_shared<sql::Routine>(BindRemote(compiler, routine));
   auto function = std::make_shared<sql::Routine>(
       sql::Routine{.name = routine.FullName(), .result = routine.result, .body = routine.body});
   if (!routine.is_temporary()) function->names = compiler.StoredNames(routine.name.project);

@@ -12,6 +12,7 @@
 #include "model/table_metadata.h"
 #include "storage/table.h"
 #include "warehouse/access/row_filter.h"
+#include "warehouse/ai/ai_functions.h"
 #include "warehouse/compiler/functions.h"
 #include "warehouse/compiler/legacy.h"
 #include "warehouse/compiler/locals.h"
@@ -24,6 +25,7 @@
 #include "warehouse/sources/external_table.h"
 #include "warehouse/sources/stored_tables.h"
 #include "warehouse/sources/table_function.h"
+#include "warehouse/sources/vector_index.h"
 #include "warehouse/sources/wildcard.h"
 #include "warehouse/stored_routines.h"
 #include "warehouse/table_version.h"
@@ -88,6 +90,7 @@ sql::TableSource Names::SourceOf(const TableName& name, std::optional<int64_t> a
   sql::TableSource source{.name = table.name.ToString()};
   if (table.physical) {
     source = StoredSource(version);
+    source.vector_index = UsedVectorIndex(compiler_.operation(), table);
   } else if (table.result) {
     source.schema = table.schema;
     source.relation = compiler_.operation().runner().Scannable(
@@ -154,5 +157,9 @@ std::optional<Value> Names::FindSystemVariable(std::string_view name) {
       compiler_.locals() != nullptr ? compiler_.locals()->FindSystemVariable(name) : std::nullopt;
   return set ? set : DefaultSystemVariable(compiler_.paths(), name);
 }
+
+sql::Routine Names::PlanAiCall(const sql::AiCall& call) { return PlanAiFunction(compiler_.operation(), call); }
+
+void Names::Keep(const std::shared_ptr<void>& object) { compiler_.operation().runner().Keep(object); }
 
 }  // namespace nq::warehouse

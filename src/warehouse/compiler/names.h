@@ -33,6 +33,8 @@ class Names final : public sql::NameResolver {
   sql::TableSource FindChanges(const sql::ChangeQuery& query, Position position) override;
   std::optional<Value> FindVariable(std::string_view name) override;
   std::optional<Value> FindSystemVariable(std::string_view name) override;
+  sql::Routine PlanAiCall(const sql::AiCall& call) override;
+  void Keep(const std::shared_ptr<void>& object) override;
 
  private:
   // A stored text's two-part name gains its project.

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/json_bag.h"
 #include "base/json_fields.h"
+#include "base/text.h"
 #include "catalog/catalog.h"
 #include "model/connection_codec.h"
 #include "model/iam_policy.h"
@@ -128,6 +129,15 @@ ExternalConnection UseConnection(Operation& operation, const std::string& name, 
   throw QueryError(fmt::format("Connection {} is of kind {}, and {} needs one of kind {}.",
                                connection.name.ToString(), ConnectionKindName(connection.kind()), purpose,
                                ConnectionKindName(kind)));
+}
+
+ExternalConnection UseCloudResource(Operation& operation, const std::string& name, std::string_view purpose,
+                                    const DatasetName& dataset) {
+  ExternalConnection connection = UseConnection(operation, name, ConnectionKind::kCloudResource, purpose);
+  if (dataset.dataset.empty()) return connection;
+  const std::string location = operation.snapshot().GetDataset(dataset)->location;
+  if (EqualsIgnoreCase(location, connection.name.location)) return connection;
+  throw QueryError(fmt::format("Connection {} is not in {}, the location of dataset {}.", connection.name.ToString(), location, dataset.ToString()));
 }
 
 }  // namespace nq::warehouse

@@ -31,5 +31,8 @@ ExternalConnection UseConnection(Operation& operation, const std::string& name);
 // The same, and it must be of that kind. `purpose` is for the message: "an Iceberg table".
 ExternalConnection UseConnection(Operation& operation, const std::string& name, ConnectionKind kind,
                                  std::string_view purpose);
+// The same for a cloudResource connection, which must be in the location of the dataset, if that has a name.
+ExternalConnection UseCloudResource(Operation& operation, const std::string& name, std::string_view purpose,
+                                    const DatasetName& dataset);
 
 }  // namespace nq::warehouse

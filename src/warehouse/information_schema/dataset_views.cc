@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "model/dataset.h"
 #include "model/grants.h"
+#include "model/connection.h"
 #include "model/routine.h"
 #include "model/table_metadata.h"
 #include "storage/table.h"
@@ -93,8 +94,12 @@ void ListRoutine(const Json& name, const Routine& routine, Json& rows) {
   row["routine_type"] =
       routine.kind == RoutineKind::kAggregate ? "AGGREGATE FUNCTION" : Spelling(ObjectOf(routine));
   if (routine.result && routine.kind != RoutineKind::kTable) row["data_type"] = routine.result->ToString();
-  row["routine_body"] = in_script ? "EXTERNAL" : "SQL";
-  row["routine_definition"] = routine.body;
+  row["routine_body"] = in_script || routine.remote ? "EXTERNAL" : "SQL";
+  if (routine.remote) {
+    row["connection"] = ConnectionName::Parse(routine.remote->connection, routine.name.project)->ToString();
+  } else {
+    row["routine_definition"] = routine.body;
+  }
   if (in_script) row["external_language"] = "JAVASCRIPT";
   if (routine.determinism)
     row["is_deterministic"] = routine.determinism == Determinism::kDeterministic ? "YES" : "NO";

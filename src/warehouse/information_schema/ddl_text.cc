@@ -8,6 +8,7 @@
 
 #include "base/json_fields.h"
 #include "base/text.h"
+#include "model/connection.h"
 #include "model/constraints.h"
 #include "model/layout.h"
 #include "model/names.h"
@@ -178,6 +179,10 @@ std::string DdlOf(const Routine& routine) {
   if (routine.result)
     text += " RETURNS " +
             (object == Object::kTableFunction ? TableTypeText(*routine.result) : routine.result->ToString());
+  if (routine.remote) {
+    return fmt::format("{}\nREMOTE WITH CONNECTION `{}`{};", text, ConnectionName::Parse(routine.remote->connection, routine.name.project)->ToString(),
+                       OptionsText(SpellOptions(routine)));
+  }
   const bool in_script = routine.language == RoutineLanguage::kJavaScript;
   if (in_script) text += " LANGUAGE js";
   text += OptionsText(SpellOptions(routine));

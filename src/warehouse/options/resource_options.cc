@@ -81,7 +81,14 @@ OptionSchema TableSchema(const TableMetadata& table) {
   return schema;
 }
 
-OptionSchema RoutineSchema(RoutineKind kind) {
+OptionSchema RoutineSchema(const Routine& routine) {
+  const RoutineKind kind = routine.kind;
+  if (routine.remote) {
+    return {kDescription,
+            {"endpoint", kText, "/remoteFunctionOptions/endpoint"},
+            {"user_defined_context", kPairs, "/remoteFunctionOptions/userDefinedContext"},
+            {"max_batching_rows", kCount, "/remoteFunctionOptions/maxBatchingRows"}};
+  }
   if (kind == RoutineKind::kProcedure) return {kDescription, {"strict_mode", kFlag, "/strictMode"}};
   if (kind == RoutineKind::kTable) return {kDescription};
   return {kDescription,
@@ -115,7 +122,7 @@ void SetOptions(TableMetadata& table, const Options& options, const sql::Environ
 void SetOptions(Routine& routine, const Options& options, const sql::Environment& environment) {
   if (options.empty()) return;
   routine = ReadRevised(
-      routine, ApplyOptions(RoutineSchema(routine.kind), options, environment, JsonCodec::Write(routine)));
+      routine, ApplyOptions(RoutineSchema(routine), options, environment, JsonCodec::Write(routine)));
 }
 
 void SetOptions(Field& column, const Options& options, const sql::Environment& environment) {
@@ -142,7 +149,7 @@ std::vector<SpelledOption> SpellOptions(const TableMetadata& table) {
 }
 
 std::vector<SpelledOption> SpellOptions(const Routine& routine) {
-  return SpellOptions(RoutineSchema(routine.kind), JsonCodec::Write(routine));
+  return SpellOptions(RoutineSchema(routine), JsonCodec::Write(routine));
 }
 
 void CheckRoundingMode(const Field& column) {

@@ -57,8 +57,8 @@ SELECT COUNT(DISTINCT r), LOGICAL_AND(r >= 0 AND r < 1), COUNT(DISTINCT u), LOGI
 FROM (SELECT RAND() AS r, GENERATE_UUID() AS u FROM UNNEST(GENERATE_ARRAY(1, 100)))
 -- 100 | true | 100 | true
 
-SELECT AI.GENERATE('a poem')
--- error: AI.GENERATE, which needs Vertex AI, is not supported
+SELECT AI.COUNT_TOKENS('a poem')
+-- error: AI.COUNT_TOKENS, which needs Vertex AI, is not supported
 
 SELECT TRUNC(3.0, 2), ROUND(0.125, 2), ROUND(1250.0, -2), CBRT(27), NULL / 2
 -- types: FLOAT64, FLOAT64, FLOAT64, FLOAT64, FLOAT64

@@ -1,9 +1,9 @@
 // Distances between vectors: dense ones of FLOAT64, and sparse ones of (dimension, magnitude).
 #include <cmath>
-#include <map>
 
 #include "sql/functions/columns.h"
 #include "sql/functions/declare.h"
+#include "sql/functions/vectors/metric.h"
 
 namespace nq::sql::distances_family {
 namespace {
@@ -58,20 +58,10 @@ Sums Dense(const Vector& a, const Vector& b) {
 
 Sums Sparse(const Dimensions& a_dimensions, const Vector& a, const Dimensions& b_dimensions,
             const Vector& b) {
-  std::map<std::string_view, std::array<std::optional<double>, 2>> magnitudes;
-  const auto add = [&](const Dimensions& dimensions, const Vector& vector, size_t side) {
-    for (size_t i = 0; i < vector.size(); ++i) {
-      if (dimensions.IsNull(i)) throw QueryError("NULL array element.");
-      std::optional<double>& magnitude = magnitudes[dimensions[i]][side];
-      if (magnitude)
-        throw QueryError("Duplicate index " + std::string(dimensions[i]) + " found in the input array.");
-      magnitude = Element(vector, i);
-    }
-  };
-  add(a_dimensions, a, 0);
-  add(b_dimensions, b, 1);
+  const auto dense = vectors::Align({vectors::Elements(a_dimensions), vectors::Elements(a)},
+                                    {vectors::Elements(b_dimensions), vectors::Elements(b)});
   Sums sums;
-  for (const auto& [dimension, pair] : magnitudes) sums.Add(pair[0].value_or(0), pair[1].value_or(0));
+  for (size_t i = 0; i < dense[0].size(); ++i) sums.Add(dense[0][i], dense[1][i]);
   return sums;
 }
 

@@ -11,14 +11,12 @@ void RefuseAll(const char* reason, std::initializer_list<const char*> names) {
 }
 
 const Family machine_learning("machine learning", [] {
-  RefuseAll("needs Vertex AI", {"AI.CLASSIFY", "AI.EMBED", "AI.FORECAST", "AI.GENERATE", "AI.GENERATE_BOOL",
-                                "AI.GENERATE_DOUBLE", "AI.GENERATE_INT", "AI.GENERATE_TABLE", "AI.IF",
-                                "AI.SCORE", "AI.SIMILARITY", "ML.GENERATE_EMBEDDING", "ML.GENERATE_TEXT"});
+  RefuseAll("needs Vertex AI", {"AI.AGG", "AI.COUNT_TOKENS", "AI.FORECAST"});
+  RefuseAll("works on images", {"ML.CONVERT_COLOR_SPACE", "ML.CONVERT_IMAGE_TYPE", "ML.DECODE_IMAGE", "ML.RESIZE_IMAGE"});
   RefuseAll("belongs to BigQuery ML",
-            {"ML.BUCKETIZE", "ML.DISTANCE", "ML.EVALUATE", "ML.FEATURE_CROSS", "ML.FORECAST",
-             "ML.HASH_BUCKETIZE", "ML.IMPUTER", "ML.LABEL_ENCODER", "ML.LP_NORM", "ML.MAX_ABS_SCALER",
-             "ML.MIN_MAX_SCALER", "ML.NGRAMS", "ML.NORMALIZER", "ML.ONE_HOT_ENCODER", "ML.POLYNOMIAL_EXPAND",
-             "ML.PREDICT", "ML.QUANTILE_BUCKETIZE", "ML.ROBUST_SCALER", "ML.STANDARD_SCALER"});
+            {"ML.EVALUATE", "ML.FORECAST",
+             "ML.IMPUTER", "ML.LABEL_ENCODER", "ML.MAX_ABS_SCALER",
+             "ML.MIN_MAX_SCALER", "ML.ONE_HOT_ENCODER", "ML.PREDICT", "ML.QUANTILE_BUCKETIZE", "ML.ROBUST_SCALER", "ML.STANDARD_SCALER"});
 });
 
 const Family data_protection("data protection", [] {

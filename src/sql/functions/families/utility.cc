@@ -5,6 +5,7 @@
 #include "engine/sql_text.h"
 #include "sql/functions/decimal_math.h"
 #include "sql/functions/declare.h"
+#include "sql/functions/session_user.h"
 #include "sql/probes/dice.h"
 
 namespace nq::sql::utility_family {
@@ -74,10 +75,7 @@ const Family mathematical("mathematical", [] {
 
 const Family security("security", [] {
   Scalar("SESSION_USER", Fails::kNever).With(kStable).Takes({}, kString).LowersSafely([](const Call& call) {
-    const std::string& member = call.context.caller.member;
-    return Argument::Constant(
-               Value::String(member.empty() ? "anonymous@localhost" : member.substr(member.find(':') + 1)))
-        .sql;
+    return Argument::Constant(Value::String(SessionUser(call.context))).sql;
   });
 });
 

@@ -1,7 +1,6 @@
 #include "sql/functions/javascript/function.h"
 
 #include <algorithm>
-#include <map>
 #include <mutex>
 
 #include <deque>
@@ -9,8 +8,7 @@
 #include "sql/functions/boxed.h"
 #include "sql/functions/declare.h"
 #include "sql/functions/javascript/interpreter.h"
-#include "sql/functions/javascript/packing.h"
-#include "types/text_form.h"
+#include "sql/functions/packing.h"
 
 namespace nq::sql {
 namespace {
@@ -84,38 +82,6 @@ Value Run(std::span<const Value> arguments, const TimeZone& /*zone*/) {
 
 const Lowering kRun = Boxed("javascript", kBytes, Run);
 const Lowering kRunVolatile = Boxed("javascript", kBytes, Run, /*is_volatile=*/true);
-const Kernel kUnpackItems("unpack_items", {kBytes}, Type::Array(kBytes), EachRow(UnpackItems));
-
-const std::map<TypeKind, Kernel> kUnpackScalar = [] {
-  std::map<TypeKind, Kernel> kernels;
-  for (const TypeKind kind : {kInt64, kFloat64, kNumeric, kBigNumeric, kBool, kString, kBytes, kDate, kTime,
-                              kDatetime, kTimestamp, kJson}) {
-    kernels.emplace(
-        kind, Kernel("unpack_" + std::string(KindName(kind)), {kBytes}, kind, [kind](Rows& run) {
-          for (const engine::VectorReader& packed = run.arguments[0]; run.row < run.rows; ++run.row) {
-            run.result.SetValue(run.row, packed.IsNull(run.row)
-                                             ? Value::Null(kind)
-                                             : FromText(kind, packed.Get<std::string_view>(run.row)));
-          }
-        }));
-  }
-  return kernels;
-}();
-
-std::string Unpack(const std::string& packed, const Type& type) {
-  if (!type.is(kArray) && !type.is(kStruct)) return kUnpackScalar.at(type.kind())({packed});
-  const Argument items{kUnpackItems({packed}), Type::Array(kBytes)};
-  if (type.is(kArray))
-    return Transform(items, [&type](const Argument& item) { return Unpack(item.sql, type.element()); });
-  return Let({items}, [&type](const std::vector<Argument>& bound) {
-    std::vector<std::string> fields;
-    for (const StructField& field : type.fields()) {
-      fields.push_back(
-          Unpack(Apply("list_extract", {bound[0].sql, std::to_string(fields.size() + 1)}), field.type));
-    }
-    return Substitute("(CASE WHEN $1 IS NOT NULL THEN $2 END)", {bound[0].sql, StructSql(fields)});
-  });
-}
 
 void CheckTypes(const JavaScriptFunction& function) {
   for (const TypeKind kind : {kInterval, kGeography, kRange}) {
@@ -150,7 +116,7 @@ std::string LowerJavaScript(const JavaScriptFunction& function, const std::vecto
   }
   if (function.aggregated)
     call.arguments.push_back({Apply("list", {StructSql(row)}), Type::Array(Type::Struct(row_fields))});
-  return Unpack((function.deterministic ? kRun : kRunVolatile)(call), function.result);
+  return UnpackSql((function.deterministic ? kRun : kRunVolatile)(call), function.result);
 }
 
 }  // namespace nq::sql

@@ -11,7 +11,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "platform/clock.h"
-#include "sql/functions/javascript/packing.h"
+#include "sql/functions/packing.h"
 #include "sql/functions/text/unicode.h"
 #include "sql/functions/text/units.h"
 #include "sql/functions/time/calendar.h"

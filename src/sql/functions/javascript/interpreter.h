@@ -18,7 +18,7 @@ class Interpreter {
   // `function` must outlive the result.
   static std::unique_ptr<Interpreter> Compile(const JavaScriptFunction& function);
 
-  // The first call runs the libraries. The result is packed as in javascript/packing.h; nothing is NULL.
+  // The first call runs the libraries. The result is packed as in functions/packing.h; nothing is NULL.
   // An aggregate takes its constant arguments, and then an ARRAY with a STRUCT of the others for each row.
   virtual std::optional<std::string> Call(std::span<const Value> arguments, const CancelToken& cancel) = 0;
 };
