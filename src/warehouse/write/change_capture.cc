@@ -48,13 +48,17 @@ struct CaptureKey {
     }
   }
 
-  // Whether the change `won` has the key of a row of the table, or of one of its sequence numbers.
-  std::string Matches(const std::string& alias, bool in_sequences) const {
-    std::vector<std::string> tests;
+  // As one value, in which NULL equals NULL. `sequences` has the key in its first columns.
+  std::string Of(const std::string& alias, bool in_sequences = false) const {
+    std::vector<std::string> parts;
     for (size_t i = 0; i < columns.size(); ++i)
-      tests.push_back(fmt::format("won.{} IS NOT DISTINCT FROM {}.{}", columns[i], alias,
-                                  in_sequences ? engine::ColumnName(i) : columns[i]));
-    return Join(tests, " AND ");
+      parts.push_back(fmt::format("k{} := {}.{}", i, alias, in_sequences ? engine::ColumnName(i) : columns[i]));
+    return fmt::format("struct_pack({})", Join(parts, ", "));
+  }
+
+  // An EXISTS would make the engine group the whole table.
+  std::string IsAmong(const std::string& winners, const std::string& alias, bool in_sequences = false) const {
+    return fmt::format("{} IN (SELECT {} FROM {})", Of(alias, in_sequences), Of("won"), winners);
   }
 
   std::vector<std::string> columns;
@@ -80,27 +84,28 @@ std::string WinnersSql(Operation& operation, const Table& table, const CaptureKe
                                              "array_to_string(list_transform(string_split(upper(given.c{}), "
                                              "'/'), lambda part: lpad(part, 16, '0')), '/')",
                                              *sequence);
-  const std::string by_key = "PARTITION BY " + Join(key.columns, ", ");
-  std::string changes = fmt::format(
-      "SELECT {}, given.c{} = 'DELETE' AS deletes, {} AS number, row_number() OVER () AS place FROM {} given",
+  const std::string keys = Join(key.columns, ", ");
+  const std::string changes = fmt::format(
+      "(SELECT {}, given.c{} = 'DELETE' AS deletes, {} AS number, row_number() OVER () AS place FROM {} given)",
       Join(columns, ", "), FindField(given, kChangeType).value(), padded, scan);
-  changes = sequence
-                ? fmt::format("SELECT *, max(place) FILTER (number IS NULL) OVER ({}) AS reset FROM ({})",
-                              by_key, changes)
-                : fmt::format("SELECT *, 0 AS reset FROM ({})", changes);
-  std::string winners = fmt::format(
-      "FROM ({}) WHERE place >= coalesce(reset, 0) QUALIFY row_number() OVER ({} ORDER BY number DESC NULLS "
-      "LAST, place DESC) = 1",
-      changes, by_key);
-  std::string is_new = "true";
-  if (sequence && table.capture.sequences) {
-    is_new = fmt::format(
-        "NOT EXISTS (FROM {} known WHERE {} AND won.reset IS NULL AND known.c{} > won.number AND known.died "
-        "> {})",
-        table.capture.sequences->sql(), key.Matches("known", true), key.columns.size(), NowMicros());
+  if (!sequence) {
+    std::vector<std::string> latest;
+    for (size_t i = 0; i < columns.size(); ++i)
+      latest.push_back(fmt::format("arg_max_null({}, place)", engine::ColumnName(i)));
+    return fmt::format("SELECT {}, arg_max(deletes, place), NULL::VARCHAR FROM {} GROUP BY {}",
+                       Join(latest, ", "), changes, keys);
   }
-  return fmt::format("SELECT {}, deletes, number FROM ({}) won WHERE {}",
-                     engine::ColumnList(table.schema.size()), winners, is_new);
+  std::string winners = fmt::format(
+      "(FROM (SELECT *, max(place) FILTER (number IS NULL) OVER (PARTITION BY {0}) AS reset FROM {1}) "
+      "WHERE place >= coalesce(reset, 0) "
+      "QUALIFY row_number() OVER (PARTITION BY {0} ORDER BY number DESC NULLS LAST, place DESC) = 1) won",
+      keys, changes);
+  if (table.capture.sequences) {
+    winners += fmt::format(
+        " ANTI JOIN (FROM {} WHERE died > {}) known ON {} = {} AND known.c{} > CASE WHEN won.reset IS NULL THEN won.number END",
+        table.capture.sequences->sql(), NowMicros(), key.Of("won"), key.Of("known", true), key.columns.size());
+  }
+  return fmt::format("SELECT {}, deletes, number FROM {}", engine::ColumnList(table.schema.size()), winners);
 }
 
 // A row of `sequences` has a key and its latest number. Its `died` is when that of a delete is forgotten.
@@ -114,8 +119,7 @@ void KeepSequences(catalog::Transaction& transaction, Table& table, const Captur
     engine.Execute(fmt::format("INSERT INTO {} FROM {}", table.capture.sequences->sql(), saved->sql()));
   }
   if (table.capture.sequences) {
-    engine.Execute(fmt::format("DELETE FROM {} known WHERE EXISTS (FROM {} WHERE {}) OR died <= {}",
-                               table.capture.sequences->sql(), winners, key.Matches("known", true),
+    engine.Execute(fmt::format("DELETE FROM {} known WHERE {} OR died <= {}", table.capture.sequences->sql(), key.IsAmong(winners, "known", true),
                                NowMicros()));
   } else {
     table.capture.sequences = transaction.CreatePhysical(fields, /*with_ingestion_time=*/false);
@@ -170,7 +174,7 @@ void ApplyChanges(Operation& operation, Table table, formats::AppendedRows& rows
     storage::OwnRows(transaction, table);
     storage::RemoveRows(
         transaction, table,
-        fmt::format("EXISTS (FROM {} WHERE {})", winners, key.Matches(table.physical->name(), false)));
+        key.IsAmong(winners, table.physical->name()));
   }
   InsertRows(operation, table, fmt::format("FROM {} WHERE NOT deletes", winners));
   if (sequence || table.capture.sequences) KeepSequences(transaction, table, key, winners);

@@ -138,3 +138,23 @@ def test_a_snapshot_keeps_the_sequence_numbers_that_it_had(start_server):
         apply(storage, table, (1, number, number))
         assert state(server, "d") == {1: number}
         server.call("POST", "/nearquery/v1/snapshots/s:restore")
+
+
+@pytest.mark.parametrize("number", [None, "5"])
+def test_null_parts_of_a_key_match_each_other(server, storage, create, dataset, number):
+    create("(k INT64, j INT64, v STRING, PRIMARY KEY (k, j) NOT ENFORCED)")
+    keys = [(None, None), (1, None), (None, 1), (1, 1)]
+    server.query("INSERT t VALUES (NULL, NULL, 'old'), (1, NULL, 'old'), (NULL, 1, 'old'), (2, NULL, 'kept')", dataset)
+    server.query("CREATE TABLE copied CLONE t", dataset)
+    fields = flat_fields(
+        k="int64", j="int64", v="string", _CHANGE_TYPE="string", _CHANGE_SEQUENCE_NUMBER="string"
+    )
+    for name in "t", "copied":
+        for value, given in ("new", number), ("late", number and "4"), ("last", number and "3"):
+            rows = [
+                {"k": k, "j": j, "v": value, "_CHANGE_TYPE": "UPSERT", "_CHANGE_SEQUENCE_NUMBER": given}
+                for k, j in keys
+            ]
+            storage.append(proto_request(f"{path_of(dataset, name)}/_default", fields, rows))
+        counts = server.rows(f"SELECT v, COUNT(*) FROM {name} GROUP BY v ORDER BY v", dataset)
+        assert counts == [["kept", "1"], ["new" if number else "last", "4"]]
