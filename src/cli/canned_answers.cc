@@ -32,7 +32,8 @@ class CannedAnswers final : public warehouse::AnswerSource {
     std::map<std::string, YAML::Node> members;
     for (const auto& [key, value] : yaml::MembersOf(node)) {
       if (key != "prompt" && key != "matches" && key != "answer" && key != "embedding" && key != "error")
-        throw yaml::At(node, fmt::format("The key {} is not prompt, matches, answer, embedding or error", key));
+        throw yaml::At(node,
+                       fmt::format("The key {} is not prompt, matches, answer, embedding or error", key));
       if (value.IsNull()) throw yaml::At(node, fmt::format("The {} has no value", key));
       members.emplace(key, value);
     }
@@ -49,18 +50,22 @@ class CannedAnswers final : public warehouse::AnswerSource {
   }
 
   Answer Generate(const Question& question, const std::string& prompt) const override {
-    const std::string wanted = question.schema.is_null() ? "answer" : "answer of the form " + Dump(question.schema);
-    return Find(question, prompt, wanted, [&](const Answer& answer) { return answer.embedding.empty() && question.fits(answer.text); });
+    const std::string wanted =
+        question.schema.is_null() ? "answer" : "answer of the form " + Dump(question.schema);
+    return Find(question, prompt, wanted,
+                [&](const Answer& answer) { return answer.embedding.empty() && question.fits(answer.text); });
   }
 
   Answer Embed(const Question& question, const std::string& content) const override {
-    return Find(question, content, "embedding", [](const Answer& answer) { return !answer.embedding.empty(); });
+    return Find(question, content, "embedding",
+                [](const Answer& answer) { return !answer.embedding.empty(); });
   }
 
  private:
   static Answer AnswerOf(const std::map<std::string, YAML::Node>& members) {
     if (const auto given = members.find("answer"); given != members.end())
-      return {.text = given->second.IsScalar() ? yaml::Text(given->second) : Dump(yaml::Untyped(given->second, 0))};
+      return {.text = given->second.IsScalar() ? yaml::Text(given->second)
+                                               : Dump(yaml::Untyped(given->second, 0))};
     if (const auto given = members.find("error"); given != members.end()) {
       if (yaml::Text(given->second).empty()) throw yaml::At(given->second, "The error has no text");
       return {.status = yaml::Text(given->second)};
@@ -68,7 +73,8 @@ class CannedAnswers final : public warehouse::AnswerSource {
     Answer answer;
     for (const YAML::Node& item : yaml::Items(members.at("embedding"))) {
       const std::optional<double> number = ParseFloat64(yaml::Text(item));
-      if (!number || !std::isfinite(*number)) throw yaml::At(item, "An embedding has finite numbers, not " + yaml::Text(item));
+      if (!number || !std::isfinite(*number))
+        throw yaml::At(item, "An embedding has finite numbers, not " + yaml::Text(item));
       answer.embedding.push_back(*number);
     }
     if (answer.embedding.empty()) throw yaml::At(members.at("embedding"), "The embedding has no numbers");

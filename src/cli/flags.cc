@@ -56,13 +56,24 @@ std::string BaseUrl(std::string url, const std::string& what) {
 class CalloutFlags {
  public:
   void AddTo(CLI::App& command) {
-    AddList(command, "--remote-endpoint", mappings_, "Call the second URL for remote functions whose endpoints start with the first")
+    AddList(command, "--remote-endpoint", mappings_,
+            "Call the second URL for remote functions whose endpoints start with the first")
         ->type_name("URL=URL");
-    CLI::Option* file = command.add_option("--ai-answers", answers_file_, "Canned answers for AI functions, in YAML or JSON")->type_name("FILE");
-    CLI::Option* url = command.add_option("--ai-endpoint", server_.url, "A server with OpenAI's API, to answer AI functions")
-        ->type_name("URL")->excludes(file);
-    command.add_option("--ai-model", server_.model, "Its model for text (default: the one that the SQL names)")->type_name("NAME")->needs(url);
-    command.add_option("--ai-embedding-model", server_.embedding_model, "The same for embeddings")->type_name("NAME")->needs(url);
+    CLI::Option* file =
+        command.add_option("--ai-answers", answers_file_, "Canned answers for AI functions, in YAML or JSON")
+            ->type_name("FILE");
+    CLI::Option* url =
+        command
+            .add_option("--ai-endpoint", server_.url, "A server with OpenAI's API, to answer AI functions")
+            ->type_name("URL")
+            ->excludes(file);
+    command
+        .add_option("--ai-model", server_.model, "Its model for text (default: the one that the SQL names)")
+        ->type_name("NAME")
+        ->needs(url);
+    command.add_option("--ai-embedding-model", server_.embedding_model, "The same for embeddings")
+        ->type_name("NAME")
+        ->needs(url);
     command.add_option("--ai-key", server_.key, "Its bearer token")->needs(url);
   }
 
@@ -71,7 +82,8 @@ class CalloutFlags {
       const size_t equals = entry.find('=');
       if (equals == std::string::npos) throw Invalid("--remote-endpoint must be URL=URL");
       const std::string what = "Each side of --remote-endpoint";
-      settings.remote_endpoints[BaseUrl(entry.substr(0, equals), what)] = BaseUrl(entry.substr(equals + 1), what);
+      settings.remote_endpoints[BaseUrl(entry.substr(0, equals), what)] =
+          BaseUrl(entry.substr(equals + 1), what);
     }
     if (!answers_file_.empty()) settings.answers = ReadCannedAnswers(answers_file_);
     if (server_.url.empty()) return;

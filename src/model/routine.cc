@@ -54,7 +54,8 @@ void ValidateRemoteType(const std::optional<Type>& type) {
   if (!type) throw QueryError("A remote function needs a return type, and cannot have templated arguments");
   using enum TypeKind;
   for (const TypeKind kind : {kArray, kStruct, kInterval, kGeography, kRange}) {
-    if (type->is(kind)) throw QueryError(fmt::format("Remote functions do not support the type {}", type->ToString()));
+    if (type->is(kind))
+      throw QueryError(fmt::format("Remote functions do not support the type {}", type->ToString()));
   }
 }
 
@@ -68,7 +69,8 @@ void ValidateRemote(const Routine& routine) {
   if (options.connection.empty()) throw Invalid("A remote function needs a connection");
   if (!options.endpoint.starts_with("https://") && !options.endpoint.starts_with("http://"))
     throw QueryError("A remote function needs the option endpoint, which is a URL");
-  if (options.max_batching_rows.value_or(0) < 0) throw QueryError("The option max_batching_rows cannot be negative");
+  if (options.max_batching_rows.value_or(0) < 0)
+    throw QueryError("The option max_batching_rows cannot be negative");
 }
 
 void ValidateArgument(const RoutineArgument& argument, RoutineKind kind) {
@@ -136,8 +138,7 @@ void Transcode(JsonCodec& codec, RemoteFunctionOptions& options) {
 
 void Transcode(JsonCodec& codec, Routine& routine) {
   if (codec.reading())
-    RefuseMembers(codec.in(), "A routine",
-                  {"externalRuntimeOptions", "pythonOptions", "sparkOptions"});
+    RefuseMembers(codec.in(), "A routine", {"externalRuntimeOptions", "pythonOptions", "sparkOptions"});
   codec.Echoed(routine.echo, {"dataGovernanceType", "securityMode"});
   RoutineReference reference{routine.name};
   codec.Member("routineReference", reference);

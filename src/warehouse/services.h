@@ -26,8 +26,8 @@ struct Settings {
   std::string edition = "enterprise";                     // or enterprise-plus, standard, on-demand
   std::optional<IamPolicy> iam_policy;                    // from --iam; nothing allows everything
   std::map<std::string, std::string> database_addresses;  // an instance's name -> HOST:PORT
-  std::map<std::string, std::string> remote_endpoints;  // the start of a URL -> what to put in its place
-  std::shared_ptr<const AnswerSource> answers;  // for AI functions; may be null
+  std::map<std::string, std::string> remote_endpoints;    // the start of a URL -> what to put in its place
+  std::shared_ptr<const AnswerSource> answers;            // for AI functions; may be null
 };
 
 // What all the operations of one server share. Every part is thread-safe.

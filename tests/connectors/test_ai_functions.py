@@ -64,14 +64,20 @@ def chat(content, finish="stop"):
         ("JSON_VALUE(AI.GENERATE('great').full_response.candidates[0].content.parts[0].text)", "positive"),
         ("AI.GENERATE_BOOL('great').result", True),
         ("AI.GENERATE_DOUBLE('great').result", 4.5),
-        ("AI.GENERATE_INT('busy day')", {"result": None, "full_response": None, "status": "RESOURCE_EXHAUSTED"}),
+        (
+            "AI.GENERATE_INT('busy day')",
+            {"result": None, "full_response": None, "status": "RESOURCE_EXHAUSTED"},
+        ),
         ("AI.IF('It is AWFUL')", False),
         ("AI.SCORE('great')", 4.5),
         ("AI.CLASSIFY('great', ['negative', 'positive'])", "positive"),
         ("AI.CLASSIFY('great', [('positive', 'happy')], output_mode => 'single')", ["positive"]),
         ("AI.CLASSIFY('great', ['price', 'size', 'speed'], output_mode => 'multi')", ["price", "speed"]),
         ("AI.EMBED('great', endpoint => 'e')", {"result": [3, 4, 12], "status": ""}),
-        ("""AI.EMBED('great', endpoint => 'e', model_params => JSON '{"outputDimensionality": 2}').result""", [3, 4]),
+        (
+            """AI.EMBED('great', endpoint => 'e', model_params => JSON '{"outputDimensionality": 2}').result""",
+            [3, 4],
+        ),
         ("AI.SIMILARITY('great', 'other', endpoint => 'e')", pytest.approx(3 / 13)),
         ("AI.SIMILARITY('great', 'busy', endpoint => 'e')", None),
     ],
@@ -83,8 +89,12 @@ def test_the_first_canned_answer_that_fits_is_taken(canned, expression, expected
 def test_an_output_schema_gives_fields(canned):
     schema = "name STRING, age INT64, homes ARRAY<STRUCT<city STRING>>, retired BOOL"
     fields = {"name": "Ada", "age": 36, "homes": [{"city": "London"}], "retired": None, "status": ""}
-    assert ask(canned, f"SELECT AI.GENERATE('Ada', output_schema => '{schema}').* EXCEPT (full_response)") == [fields]
-    table = f"AI.GENERATE_TABLE(MODEL d.writer, (SELECT 'Ada' AS prompt), STRUCT('{schema}' AS output_schema))"
+    assert ask(
+        canned, f"SELECT AI.GENERATE('Ada', output_schema => '{schema}').* EXCEPT (full_response)"
+    ) == [fields]
+    table = (
+        f"AI.GENERATE_TABLE(MODEL d.writer, (SELECT 'Ada' AS prompt), STRUCT('{schema}' AS output_schema))"
+    )
     assert ask(canned, f"SELECT * EXCEPT (full_response, prompt) FROM {table}") == [fields]
 
 
@@ -96,14 +106,26 @@ def test_an_output_schema_gives_fields(canned):
         ("SELECT AI.CLASSIFY('great', ['other'])", "finds no answer of the form"),
         ("SELECT AI.GENERATE('Ada', output_schema => 'nick STRING')", "finds no answer of the form"),
         ("SELECT AI.IF('busy')", "AI.IF failed for 1 of 1 rows: RESOURCE_EXHAUSTED"),
-        ("SELECT AI.IF(p, max_error_ratio => 0.4) FROM UNNEST(['busy', 'great']) AS p", "failed for 1 of 2 rows"),
+        (
+            "SELECT AI.IF(p, max_error_ratio => 0.4) FROM UNNEST(['busy', 'great']) AS p",
+            "failed for 1 of 2 rows",
+        ),
         ("FROM ML.GENERATE_TEXT(MODEL d.writer, (SELECT 'a' AS text))", "a column named prompt"),
         ("FROM ML.GENERATE_TEXT(MODEL d.embedder, (SELECT 'a' AS prompt))", "makes no text"),
         ("FROM ML.GENERATE_TEXT(MODEL d.writer, (SELECT 'a' AS prompt), STRUCT(3 AS top_p))", "from 0 to 1"),
-        ("FROM ML.GENERATE_TEXT(MODEL d.writer, (SELECT 'a' AS prompt), STRUCT(3 AS heat))", "setting field heat"),
-        ("FROM ML.PREDICT(MODEL d.writer, (SELECT 1 AS x))", "ML.PREDICT with a remote model is not supported"),
+        (
+            "FROM ML.GENERATE_TEXT(MODEL d.writer, (SELECT 'a' AS prompt), STRUCT(3 AS heat))",
+            "setting field heat",
+        ),
+        (
+            "FROM ML.PREDICT(MODEL d.writer, (SELECT 1 AS x))",
+            "ML.PREDICT with a remote model is not supported",
+        ),
         ("CREATE MODEL d.m REMOTE WITH CONNECTION us.no OPTIONS (endpoint = 'e')", "Not found: Connection"),
-        ("CREATE MODEL d.m REMOTE WITH CONNECTION DEFAULT OPTIONS (remote_service_type = 'X')", "not supported"),
+        (
+            "CREATE MODEL d.m REMOTE WITH CONNECTION DEFAULT OPTIONS (remote_service_type = 'X')",
+            "not supported",
+        ),
     ],
 )
 def test_what_cannot_be_answered_fails_the_query(canned, sql, message):
@@ -118,7 +140,11 @@ def test_a_failed_row_is_null_among_others(canned):
 @pytest.mark.parametrize(
     ("call", "settings", "columns"),
     [
-        ("ML.GENERATE_TEXT(MODEL d.writer", "", "ml_generate_text_result:JSON ml_generate_text_status:STRING"),
+        (
+            "ML.GENERATE_TEXT(MODEL d.writer",
+            "",
+            "ml_generate_text_result:JSON ml_generate_text_status:STRING",
+        ),
         (
             "ML.GENERATE_TEXT(MODEL d.writer",
             ", STRUCT(TRUE AS flatten_json_output)",
@@ -223,14 +249,20 @@ def test_a_server_embeds(served):
     endpoint.answer = lambda _: {"data": [{"embedding": [0.1, 1e-300]}], "usage": {"prompt_tokens": 4}}
     [row] = ask(server, "FROM AI.GENERATE_EMBEDDING(MODEL d.embedder, (SELECT 'a' AS content))")
     assert (row["embedding"], row["statistics"]) == ([0.1, 1e-300], {"token_count": 4, "truncated": False})
-    assert (endpoint.requests[-1].path, endpoint.requests[-1].body) == ("/v1/embeddings", {"input": "a", "model": "small"})
+    assert (endpoint.requests[-1].path, endpoint.requests[-1].body) == (
+        "/v1/embeddings",
+        {"input": "a", "model": "small"},
+    )
 
 
 def test_a_fault_of_a_row_is_its_status_and_one_of_the_server_fails_the_query(served):
     server, endpoint = served
     endpoint.answer = lambda _: (400, {"error": "too long"})
     assert "too long" in value(server, "AI.GENERATE('a').status")
-    for answer, message in [((401, {}), "response code 401"), ({"choices": []}, "not in the form of OpenAI's API")]:
+    for answer, message in [
+        ((401, {}), "response code 401"),
+        ({"choices": []}, "not in the form of OpenAI's API"),
+    ]:
         endpoint.answer = lambda _, answer=answer: answer
         with pytest.raises(ApiError, match=message):
             server.query("SELECT AI.GENERATE('a')")

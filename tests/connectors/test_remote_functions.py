@@ -69,7 +69,9 @@ def test_values_go_there_and_back(server, dataset, endpoint, kind, literal, sent
 
 
 def test_each_row_that_is_reached_calls_once(server, dataset, endpoint):
-    server.query(function(endpoint.url) + "CREATE TABLE t AS FROM UNNEST(GENERATE_ARRAY(1, 5000)) AS n", dataset)
+    server.query(
+        function(endpoint.url) + "CREATE TABLE t AS FROM UNNEST(GENERATE_ARRAY(1, 5000)) AS n", dataset
+    )
     for sql, result, count in [
         ("SELECT SUM(y + y) FROM (SELECT f(n) AS y FROM t) WHERE y > 4999", 10000, 5000),
         ("SELECT SUM(IF(n < 3, f(n), 0)) FROM t", 3, 2),
@@ -104,7 +106,11 @@ def test_what_may_pass_is_tried_again(server, dataset, endpoint):
 @pytest.mark.parametrize(
     ("answer", "message", "tries"),
     [
-        ((400, {"errorMessage": "No"}), 'response code 400 from endpoint {url} with response {{"errorMessage": "No"}}', 1),
+        (
+            (400, {"errorMessage": "No"}),
+            'response code 400 from endpoint {url} with response {{"errorMessage": "No"}}',
+            1,
+        ),
         ((502, b"\xff" * 5000), "response code 502", 1),
         ((503, {}), "response code 503", 21),
         ((307, {}, ("Location", "http://elsewhere.invalid")), "response code 307", 1),
@@ -146,7 +152,12 @@ def test_a_cancel_stops_the_call(server, dataset, endpoint):
 
 @pytest.mark.parametrize(
     "url",
-    ["https://f.invalid", "http://localhost.invalid", "http://127.0.0.1.invalid", "http://localhost@f.invalid"],
+    [
+        "https://f.invalid",
+        "http://localhost.invalid",
+        "http://127.0.0.1.invalid",
+        "http://localhost@f.invalid",
+    ],
 )
 def test_an_endpoint_elsewhere_is_not_called(server, dataset, url):
     server.query(function(url), dataset)
@@ -162,7 +173,10 @@ def test_a_flag_maps_endpoints_and_the_function_is_kept(start_server, endpoint, 
     )
     paths = {"f": "/other?x=1", "g": "/one/two", "h": ".invalid"}
     first = start_server(*flags)
-    first.query("CREATE SCHEMA d;" + "".join(function("https://a.invalid" + p, name=f"d.{n}") for n, p in paths.items()))
+    first.query(
+        "CREATE SCHEMA d;"
+        + "".join(function("https://a.invalid" + p, name=f"d.{n}") for n, p in paths.items())
+    )
     first.stop()
     second = start_server(*flags, env={"http_proxy": "http://proxy.invalid"})
     assert second.rows("SELECT d.g(d.f(1))") == [["1"]]

@@ -21,15 +21,17 @@ std::string PostReply::Excerpt() const {
 PostReply Post(const JsonPost& post, const std::string& body) {
   StorageReply reply{.call = {.method = "POST", .url = post.url, .headers = post.headers, .bytes = body}};
   reply.call.headers.emplace_back("Content-Type: application/json");
-  const Patience patience{
-      .cancel = ThreadContext::Get()->cancel,
-      .silence = limits::kRemoteCall,
-      .whole = limits::kRemoteCall,
-      .reply_bytes = limits::kRemoteReplyBytes,
-      .tries = post.retries + 1,
-      .first_pause = std::chrono::milliseconds(5),
-      .longest_pause = std::chrono::milliseconds(250),
-      .may_pass = [](long status) { return status == 408 || status == 429 || status == 500 || status == 503 || status == 504; }};
+  const Patience patience{.cancel = ThreadContext::Get()->cancel,
+                          .silence = limits::kRemoteCall,
+                          .whole = limits::kRemoteCall,
+                          .reply_bytes = limits::kRemoteReplyBytes,
+                          .tries = post.retries + 1,
+                          .first_pause = std::chrono::milliseconds(5),
+                          .longest_pause = std::chrono::milliseconds(250),
+                          .may_pass = [](long status) {
+                            return status == 408 || status == 429 || status == 500 || status == 503 ||
+                                   status == 504;
+                          }};
   if (const std::optional<std::string> failure = Exchange(reply, patience))
     throw QueryError(fmt::format("No reply was received from {}: {}", post.name, *failure));
   return {reply.status, reply.body->Read(0, reply.body->size())};

@@ -22,7 +22,8 @@ struct PostReply {
   std::string body;
 };
 
-// Under a ThreadContext, whose cancelling stops it. Throws QueryError if no whole reply comes within the limits.
+// Under a ThreadContext, whose cancelling stops it. Throws QueryError if no whole reply comes within the
+// limits.
 PostReply Post(const JsonPost& post, const std::string& body);
 
 // Whether it is an http:// or https:// URL of localhost, 127.0.0.0/8 or [::1].

@@ -134,8 +134,10 @@ std::optional<std::string> Exchange(StorageReply& reply, const Patience& patienc
   for (auto pause = patience.first_pause;; pause = std::min(pause * 2, patience.longest_pause)) {
     patience.cancel->Check();
     const CURLcode code = Attempt(reply).Run(patience);
-    if (code == CURLE_FILESIZE_EXCEEDED) return fmt::format("The reply is larger than {}MB", patience.reply_bytes >> 20);
-    if (++reply.tries == patience.tries || !(code == CURLE_OK ? patience.may_pass(reply.status) : IsBroken(code)))
+    if (code == CURLE_FILESIZE_EXCEEDED)
+      return fmt::format("The reply is larger than {}MB", patience.reply_bytes >> 20);
+    if (++reply.tries == patience.tries ||
+        !(code == CURLE_OK ? patience.may_pass(reply.status) : IsBroken(code)))
       return code == CURLE_OK ? std::nullopt : std::optional<std::string>(curl_easy_strerror(code));
     for (auto left = pause; left.count() > 0 && !patience.cancel->cancelled(); left -= kCancelCheck)
       std::this_thread::sleep_for(std::min(left, kCancelCheck));

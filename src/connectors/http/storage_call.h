@@ -47,7 +47,9 @@ struct Patience {
   std::chrono::milliseconds first_pause{100};  // each is twice the last
   std::chrono::milliseconds longest_pause{2'000};
   // Whether to try again. Google's clients do after these.
-  bool (*may_pass)(long status) = [](long status) { return status == 408 || status == 429 || (status / 100 == 5 && status != 501); };
+  bool (*may_pass)(long status) = [](long status) {
+    return status == 408 || status == 429 || (status / 100 == 5 && status != 501);
+  };
 };
 
 struct StorageReply {

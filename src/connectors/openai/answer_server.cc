@@ -27,10 +27,14 @@ Error UnknownParameter(const std::string& key) {
 }
 
 void AddGenerationConfig(const Json& config, Json& request) {
-  static const std::map<std::string, std::string> kRenamed = {
-      {"temperature", "temperature"}, {"topp", "top_p"}, {"topk", "top_k"}, {"maxoutputtokens", "max_tokens"},
-      {"stopsequences", "stop"}, {"seed", "seed"}, {"presencepenalty", "presence_penalty"},
-      {"frequencypenalty", "frequency_penalty"}};
+  static const std::map<std::string, std::string> kRenamed = {{"temperature", "temperature"},
+                                                              {"topp", "top_p"},
+                                                              {"topk", "top_k"},
+                                                              {"maxoutputtokens", "max_tokens"},
+                                                              {"stopsequences", "stop"},
+                                                              {"seed", "seed"},
+                                                              {"presencepenalty", "presence_penalty"},
+                                                              {"frequencypenalty", "frequency_penalty"}};
   for (const auto& setting : config.items()) {
     const std::string key = PlainKey(setting.key());
     if (const auto renamed = kRenamed.find(key); renamed != kRenamed.end()) {
@@ -54,7 +58,8 @@ Json ChatRequest(const Question& question, const std::string& prompt) {
     if (key == "generationconfig") {
       AddGenerationConfig(parameter.value(), request);
     } else if (key == "systeminstruction") {
-      for (const Json& part : ArrayOrEmpty(parameter.value(), "parts")) instructions.push_back(RequireString(part, "text"));
+      for (const Json& part : ArrayOrEmpty(parameter.value(), "parts"))
+        instructions.push_back(RequireString(part, "text"));
     } else if (key != "safetysettings" && key != "labels") {
       throw UnknownParameter(parameter.key());
     }
@@ -62,14 +67,18 @@ Json ChatRequest(const Question& question, const std::string& prompt) {
   if (!question.instruction.empty()) instructions.push_back(question.instruction);
   if (Json schema = question.schema; !schema.is_null()) {
     if (IsWrapped(schema)) {
-      schema = {{"type", "object"}, {"properties", {{"result", schema}}}, {"required", Json::array({"result"})},
+      schema = {{"type", "object"},
+                {"properties", {{"result", schema}}},
+                {"required", Json::array({"result"})},
                 {"additionalProperties", false}};
     }
     // Some servers hold the model to the schema, but never show it.
     instructions.push_back("Answer in JSON that has this schema: " + Dump(schema));
-    request["response_format"] = {{"type", "json_schema"}, {"json_schema", {{"name", "answer"}, {"strict", true}, {"schema", schema}}}};
+    request["response_format"] = {
+        {"type", "json_schema"}, {"json_schema", {{"name", "answer"}, {"strict", true}, {"schema", schema}}}};
   }
-  if (!instructions.empty()) request["messages"].push_back({{"role", "system"}, {"content", Join(instructions, "\n")}});
+  if (!instructions.empty())
+    request["messages"].push_back({{"role", "system"}, {"content", Join(instructions, "\n")}});
   request["messages"].push_back({{"role", "user"}, {"content", prompt}});
   return request;
 }
@@ -88,7 +97,8 @@ void ReadChoice(const Json& reply, const Question& question, Answer& answer) {
     const Json result = ParseJson(answer.text).at("result");
     answer.text = result.is_string() ? result.get<std::string>() : Dump(result);
   } catch (const std::exception&) {
-    answer.status = fmt::format("The model's answer does not have the form that was asked for: {:.200}", answer.text);
+    answer.status =
+        fmt::format("The model's answer does not have the form that was asked for: {:.200}", answer.text);
   }
 }
 
@@ -102,9 +112,10 @@ class ServedAnswers final : public warehouse::AnswerSource {
   }
 
   Answer Embed(const Question& question, const std::string& content) const override {
-    return Call("/embeddings", server_.embedding_model, question, {{"input", content}}, [](const Json& reply, Answer& answer) {
-      answer.embedding = reply.at("data").at(0).at("embedding").get<std::vector<double>>();
-    });
+    return Call("/embeddings", server_.embedding_model, question, {{"input", content}},
+                [](const Json& reply, Answer& answer) {
+                  answer.embedding = reply.at("data").at(0).at("embedding").get<std::vector<double>>();
+                });
   }
 
  private:
@@ -116,10 +127,12 @@ class ServedAnswers final : public warehouse::AnswerSource {
     if (!server_.key.empty()) post.headers.push_back("Authorization: Bearer " + server_.key);
     const PostReply reply = Post(post, Dump(request));
     if (!reply.succeeded()) {
-      std::string status = fmt::format("Received response code {} from {} with response {}", reply.status, post.name, reply.Excerpt());
+      std::string status = fmt::format("Received response code {} from {} with response {}", reply.status,
+                                       post.name, reply.Excerpt());
       // A wrong address, key or model is no fault of one row.
-      const bool is_of_row = reply.status == 400 || reply.status == 408 || reply.status == 413 || reply.status == 422 ||
-                             reply.status == 429 || (reply.status >= 500 && reply.status != 501);
+      const bool is_of_row = reply.status == 400 || reply.status == 408 || reply.status == 413 ||
+                             reply.status == 422 || reply.status == 429 ||
+                             (reply.status >= 500 && reply.status != 501);
       if (!is_of_row) throw QueryError(status);
       return {.status = std::move(status)};
     }
@@ -131,7 +144,8 @@ class ServedAnswers final : public warehouse::AnswerSource {
       read(body, answer);
       return answer;
     } catch (const std::exception&) {
-      throw QueryError(fmt::format("The response from {} is not in the form of OpenAI's API: {}", post.name, reply.Excerpt()));
+      throw QueryError(fmt::format("The response from {} is not in the form of OpenAI's API: {}", post.name,
+                                   reply.Excerpt()));
     }
   }
 

@@ -15,21 +15,28 @@ namespace {
 class Combinations {
  public:
   Combinations(const Expr& call, const Scope& scope)
-      : call_(call), scope_(scope), name_(call.signature->function->name), multiplies_(name_ == "ML.POLYNOMIAL_EXPAND") {
+      : call_(call),
+        scope_(scope),
+        name_(call.signature->function->name),
+        multiplies_(name_ == "ML.POLYNOMIAL_EXPAND") {
     constexpr size_t kMostFeatures = 10;
     constexpr int64_t kHighestDegree = 4;
     const size_t least = multiplies_ ? 1 : 2;
     const Type& features = call.args[0]->type;
-    if (!features.is(TypeKind::kStruct) || features.fields().size() < least || features.fields().size() > kMostFeatures)
+    if (!features.is(TypeKind::kStruct) || features.fields().size() < least ||
+        features.fields().size() > kMostFeatures)
       throw Fault(fmt::format("takes a STRUCT of {} to {} features", least, kMostFeatures));
     std::set<std::string> names;
     for (const auto& [name, type] : features.fields()) {
-      if (name.empty() || !names.insert(AsciiLower(name)).second) throw Fault("needs a name of its own for each feature");
+      if (name.empty() || !names.insert(AsciiLower(name)).second)
+        throw Fault("needs a name of its own for each feature");
       if (multiplies_ ? !type.is_number() : !type.is(TypeKind::kString))
-        throw Fault(fmt::format("takes {}, and {} is of type {}", multiplies_ ? "numbers" : "STRINGs", name, type.ToString()));
+        throw Fault(fmt::format("takes {}, and {} is of type {}", multiplies_ ? "numbers" : "STRINGs", name,
+                                type.ToString()));
     }
     const std::optional<Value> degree = LiteralValue(*call.args[1]);
-    if (!degree || degree->is_null() || std::cmp_less(degree->int64(), least) || degree->int64() > kHighestDegree)
+    if (!degree || degree->is_null() || std::cmp_less(degree->int64(), least) ||
+        degree->int64() > kHighestDegree)
       throw Fault(fmt::format("takes a constant degree from {} to {}", least, kHighestDegree));
     degree_ = degree->int64();
   }
@@ -50,8 +57,10 @@ class Combinations {
       if (multiplies_) next.value = Coerce(next.value, TypeKind::kFloat64, scope_);
       if (start.value) {
         next.name = start.name + '_' + next.name;
-        next.value = multiplies_ ? Builtin(op::kMultiply, {start.value, next.value}, scope_, call_.position)
-                                 : Builtin("CONCAT", {start.value, tree::Literal(Value::String("_")), next.value}, scope_);
+        next.value =
+            multiplies_
+                ? Builtin(op::kMultiply, {start.value, next.value}, scope_, call_.position)
+                : Builtin("CONCAT", {start.value, tree::Literal(Value::String("_")), next.value}, scope_);
       }
       if (multiplies_ || start.value) fields.push_back(next);
       Extend(next, multiplies_ ? i : i + 1, degree + 1, features, fields);
@@ -75,7 +84,8 @@ ExprPtr ExpandAiCall(const Expr& call, const Scope& scope) {
     if (!parameter.constant && is_required) {
       inputs.push_back(arg->form == Expr::Form::kUntypedNull ? Coerce(arg, TypeKind::kString, scope) : arg);
       asked.inputs.push_back(inputs.back()->type);
-    } else if (const std::optional<Value> value = LiteralValue(*arg); value && (is_required || !value->is_null())) {
+    } else if (const std::optional<Value> value = LiteralValue(*arg);
+               value && (is_required || !value->is_null())) {
       asked.settings.emplace_back(parameter.name, *value);
     }
   }

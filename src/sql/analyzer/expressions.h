@@ -91,7 +91,8 @@ ExprPtr ResolveInQuery(const ast::Expr& expr, const Scope& scope);
 // routine.cc
 ExprPtr CallRoutine(const Routine& routine, const ast::Expr& expr, bool safe, const Scope& scope);
 // A call of one that has a lowering in place of a body, with arguments of its types.
-std::shared_ptr<Expr> ExternalCall(const Routine& routine, std::vector<ExprPtr> args, Position position, const Scope& scope);
+std::shared_ptr<Expr> ExternalCall(const Routine& routine, std::vector<ExprPtr> args, Position position,
+                                   const Scope& scope);
 
 // expanded_call.cc: what stands for a call whose signature is_expanded.
 ExprPtr Expand(const Expr& call, const Scope& scope);

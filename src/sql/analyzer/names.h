@@ -62,7 +62,7 @@ struct Routine {
   // In place of a body: the engine SQL of a call, from that of its arguments. `result` must be given.
   std::function<std::string(const std::vector<std::string>& arguments)> lower;
   bool is_volatile = false;             // of such a call
-  bool calls_out = false;  // to a remote function's endpoint, or to a model
+  bool calls_out = false;               // to a remote function's endpoint, or to a model
   std::shared_ptr<NameResolver> names;  // as in TableSource
 };
 
@@ -70,7 +70,7 @@ struct Routine {
 struct AiCall {
   std::string function;  // in capitals
   Position position;
-  std::vector<Type> inputs;  // of the arguments that rows give
+  std::vector<Type> inputs;                             // of the arguments that rows give
   std::vector<std::pair<std::string, Value>> settings;  // the constant ones that are given, by name
 };
 
@@ -109,9 +109,13 @@ class NameResolver {
   virtual std::optional<Value> FindVariable(std::string_view /*name*/) { return std::nullopt; }
   virtual std::optional<Value> FindSystemVariable(std::string_view /*name*/) { return std::nullopt; }
   // A function of the call's inputs.
-  virtual Routine PlanAiCall(const AiCall& call) { throw QueryError(call.function + " cannot be used here", call.position); }
+  virtual Routine PlanAiCall(const AiCall& call) {
+    throw QueryError(call.function + " cannot be used here", call.position);
+  }
   // Keeps an object alive for as long as the statement may run.
-  virtual void Keep(const std::shared_ptr<void>& /*object*/) { throw QueryError("This function cannot be used here"); }
+  virtual void Keep(const std::shared_ptr<void>& /*object*/) {
+    throw QueryError("This function cannot be used here");
+  }
 };
 
 struct Expression;

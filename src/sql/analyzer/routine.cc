@@ -278,7 +278,8 @@ ExprPtr CallRoutine(const Routine& routine, const ast::Expr& expr, bool safe, co
   return AddCall(*scope.clause.aggregates, {.call = std::move(call)}, scope);
 }
 
-std::shared_ptr<Expr> ExternalCall(const Routine& routine, std::vector<ExprPtr> args, Position position, const Scope& scope) {
+std::shared_ptr<Expr> ExternalCall(const Routine& routine, std::vector<ExprPtr> args, Position position,
+                                   const Scope& scope) {
   auto call = tree::MakeExpr(Expr::kExternal, *routine.result, std::move(args), position);
   call->lower = routine.lower;
   call->place = {scope.source, position};

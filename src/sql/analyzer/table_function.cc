@@ -22,7 +22,8 @@ TableArgument ResolveArgument(const ast::Expr& expr, bool wants_table, const Sco
 // Whether a query in parentheses is a table here, rather than a scalar subquery.
 bool WantsTable(const std::string& name, const Routine* routine, const ast::Expr& operand, size_t index) {
   if (name == "VECTOR_SEARCH") {
-    return operand.kind == ast::ExprKind::kNamedArgument ? AsciiLower(operand.text).ends_with("_table") : index == 0 || index == 2;
+    return operand.kind == ast::ExprKind::kNamedArgument ? AsciiLower(operand.text).ends_with("_table")
+                                                         : index == 0 || index == 2;
   }
   if (!routine) return index == 0;
   for (size_t i = 0; i < routine->parameters.size(); ++i) {
@@ -90,7 +91,10 @@ NamedRows ResolveTableFunction(const ast::FromItem& item, const Output* piped, c
     throw Unsupported("The table function " + name, item.position);
   }
   if (name == "APPENDS" || name == "CHANGES") return ResolveChanges(item, name, piped != nullptr, scope);
-  const auto built_in = name == "RANGE_SESSIONIZE" ? RangeSessionize : name == "GAP_FILL" ? GapFill : name == "VECTOR_SEARCH" ? VectorSearch : nullptr;
+  const auto built_in = name == "RANGE_SESSIONIZE" ? RangeSessionize
+                        : name == "GAP_FILL"       ? GapFill
+                        : name == "VECTOR_SEARCH"  ? VectorSearch
+                                                   : nullptr;
   const std::shared_ptr<const Routine> routine = built_in ? nullptr : scope.resolver->FindRoutine(path);
   std::vector<TableArgument> arguments;
   if (piped) arguments.push_back({.position = item.position, .table = *piped});

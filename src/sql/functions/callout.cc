@@ -26,8 +26,8 @@ const Kernel kCallout("callout", {kInt64, std::nullopt}, kBytes, RunCallout, /*v
 
 }  // namespace
 
-std::function<std::string(const std::vector<std::string>&)> LoweringOf(const std::shared_ptr<Callout>& callout,
-                                                                      const Context& context) {
+std::function<std::string(const std::vector<std::string>&)> LoweringOf(
+    const std::shared_ptr<Callout>& callout, const Context& context) {
   return [number = Argument::Constant(Value::Int64(NumberFor(context, callout))).sql,
           result = callout->result](std::vector<std::string> arguments) {
     arguments.insert(arguments.begin(), number);

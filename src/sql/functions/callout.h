@@ -23,7 +23,7 @@ struct Callout {
 
 // What makes the engine's SQL for a call from that of its arguments. The caller keeps the callout alive while
 // that runs.
-std::function<std::string(const std::vector<std::string>&)> LoweringOf(const std::shared_ptr<Callout>& callout,
-                                                                      const Context& context);
+std::function<std::string(const std::vector<std::string>&)> LoweringOf(
+    const std::shared_ptr<Callout>& callout, const Context& context);
 
 }  // namespace nq::sql

@@ -5,8 +5,8 @@
 
 #include "types/value.h"
 
-// A kernel has one result type, so the result of a user's function leaves its kernel as BYTES: a scalar as its
-// text, and an ARRAY or STRUCT as its items, each after its size. Nothing stands for NULL.
+// A kernel has one result type, so the result of a user's function leaves its kernel as BYTES: a scalar as
+// its text, and an ARRAY or STRUCT as its items, each after its size. Nothing stands for NULL.
 namespace nq::sql {
 
 void PackItem(const std::optional<std::string>& item, std::string& out);

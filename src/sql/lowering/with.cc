@@ -55,7 +55,8 @@ Block LowerWith(const Site& outside, const Relation& relation) {
     at.draft.stack = 0;
     const std::string query = cte.step ? RecursiveSql(at, cte) : Select(at, *cte.query, wanted);
     const bool cuts = at.draft.stack >= kTallestStack && !cte.step && !IsCorrelated(at, *cte.query);
-    own.tables.push_back(CteName(cte.id) + (cuts || cte.is_computed_once ? " AS MATERIALIZED (" : " AS (") + query + ')');
+    own.tables.push_back(CteName(cte.id) + (cuts || cte.is_computed_once ? " AS MATERIALIZED (" : " AS (") +
+                         query + ')');
     own.stack = std::max(own.stack, at.draft.stack);
     if (!cuts) at.draft.ctes[cte.id].stack = at.draft.stack;
   }

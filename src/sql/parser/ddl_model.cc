@@ -35,8 +35,7 @@ ast::CreateModel ParseCreateModel(TokenCursor& in, ast::Create header) {
   parse_transform();
   if (in.Accept("REMOTE")) {
     in.Expect("WITH CONNECTION");
-    const Position position = in.position();
-    create.connection = in.Accept("DEFAULT") ? ast::Path{{"DEFAULT"}, position} : ParsePath(in);
+    create.connection = ParseConnection(in);
   }
   create.options = ParseOptionsClause(in);
   if (!in.Accept("AS")) return create;

@@ -25,7 +25,7 @@ bool ParseDdl(TokenCursor& in, ast::Statement& statement);
 // ddl_table.cc
 std::string ParseStringLiteral(TokenCursor& in);
 std::vector<ast::Option> ParseOptionsClause(TokenCursor& in);  // if there is one
-ast::Path ParseConnection(TokenCursor& in);  // a name, or DEFAULT
+ast::Path ParseConnection(TokenCursor& in);                    // a name, or DEFAULT
 ast::CreateTable ParseCreateTable(TokenCursor& in, ast::Create header);
 ast::AlterAction ParseAlterAction(TokenCursor& in);
 ast::LoadData ParseLoadData(TokenCursor& in);

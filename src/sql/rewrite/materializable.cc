@@ -122,7 +122,8 @@ void CheckMaterializable(const Query& analyzed, bool is_incremental) {
       throw QueryError("Materialized views do not support remote functions or AI functions", part.position);
     if (part.kind != Expr::kCall) return false;
     const Function& function = *part.signature->function;
-    if (function.name.starts_with("$search_")) throw QueryError("Materialized views do not support VECTOR_SEARCH", part.position);
+    if (function.name.starts_with("$search_"))
+      throw QueryError("Materialized views do not support VECTOR_SEARCH", part.position);
     if (!function.has(kVolatile) && !function.has(kStable)) return false;
     throw QueryError(
         "Materialized views do not support non-deterministic functions, such as " + function.name,

@@ -66,7 +66,7 @@ struct Expr {
   bool constant = false;  // the same for every row
   bool is_volatile = false;
   bool safe = false;
-  bool may_fail = false;  // of a kExternal that is no aggregate
+  bool may_fail = false;   // of a kExternal that is no aggregate
   bool calls_out = false;  // of a kExternal: it is a remote function or an AI function
   ColumnId column = -1;
   size_t index = 0;
@@ -118,8 +118,8 @@ struct Aggregate {
 
 struct Cte {
   int id = 0;
-  RelationPtr query;  // a kOutput
-  RelationPtr step;   // if recursive: the same, and it may read this table
+  RelationPtr query;              // a kOutput
+  RelationPtr step;               // if recursive: the same, and it may read this table
   bool is_computed_once = false;  // so that all its readers see the same rows
 };
 

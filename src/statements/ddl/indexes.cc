@@ -19,7 +19,7 @@
 #include "warehouse/access/capture_rules.h"
 #include "warehouse/tables/tables.h"
 
-// Search and vector indexes change no result, so a table only remembers its one of each kind.
+// No search or vector index is built. A table only remembers its one of each kind.
 namespace nq::statements {
 namespace {
 

@@ -52,7 +52,9 @@ Routine DefineRoutine(Invocation& run, const ast::CreateRoutine& create, const T
     routine.determinism =
         *create.deterministic ? Determinism::kDeterministic : Determinism::kNotDeterministic;
   if (create.connection)
-    routine.remote = {.connection = warehouse::UseConnection(run.operation, Join(create.connection->parts, ".")).name.ResourceName()};
+    routine.remote = {
+        .connection =
+            warehouse::UseConnection(run.operation, Join(create.connection->parts, ".")).name.ResourceName()};
   warehouse::SetOptions(routine, create.options, run.environment());
   warehouse::CheckRoutine(run.compiler, routine, create.body_position);
   if (!routine.remote && (!run.request.dry_run || create.temporary))

@@ -43,8 +43,10 @@ class AiPlanner {
     if (name == "AI.GENERATE_BOOL") return Generate(ScalarForm(TypeKind::kBool));
     if (name == "AI.GENERATE_INT") return Generate(ScalarForm(TypeKind::kInt64));
     if (name == "AI.GENERATE_DOUBLE") return Generate(ScalarForm(TypeKind::kFloat64));
-    if (name == "AI.IF") return Judge("Say whether the user's statement is true.", ScalarForm(TypeKind::kBool));
-    if (name == "AI.SCORE") return Judge("Give the score that the user asks for, as a number.", ScalarForm(TypeKind::kFloat64));
+    if (name == "AI.IF")
+      return Judge("Say whether the user's statement is true.", ScalarForm(TypeKind::kBool));
+    if (name == "AI.SCORE")
+      return Judge("Give the score that the user asks for, as a number.", ScalarForm(TypeKind::kFloat64));
     if (name == "AI.CLASSIFY") return Classify();
     if (name == "AI.EMBED") return Embed();
     if (name == "AI.SIMILARITY") return Similarity();
@@ -62,10 +64,12 @@ class AiPlanner {
   sql::Routine Judge(const std::string& instruction, const AnswerForm& form, bool in_array = false) {
     question_.instruction = instruction;
     if (const std::optional<Value> examples = settings_.Take("examples"))
-      question_.instruction += " These are examples of inputs, each with its answer: " + sql::json::ToJsonText(*examples);
+      question_.instruction +=
+          " These are examples of inputs, each with its answer: " + sql::json::ToJsonText(*examples);
     const Type type = in_array ? Type::Array(form.type) : form.type;
     const auto answer = [asker = Asker(operation_, question_, form), name = call_.function, type, in_array,
-                         most = settings_.Number("max_error_ratio", 1).value_or(1), tally = std::make_shared<Tally>()](Prompts rows) {
+                         most = settings_.Number("max_error_ratio", 1).value_or(1),
+                         tally = std::make_shared<Tally>()](Prompts rows) {
       std::vector<Value> results;
       std::string failure;
       for (const sql::Callout::Arguments& row : rows) {
@@ -75,11 +79,13 @@ class AiPlanner {
           ++tally->failed;
           failure = asked.status.string();
         }
-        results.push_back(in_array && !asked.result.is_null() ? Value(type, std::vector{asked.result}) : asked.result);
+        results.push_back(in_array && !asked.result.is_null() ? Value(type, std::vector{asked.result})
+                                                              : asked.result);
       }
       const int64_t failed = tally->failed;
       const int64_t all = tally->asked;
-      if (!failure.empty() && (failed == all || static_cast<double>(failed) / static_cast<double>(all) > most))
+      if (!failure.empty() &&
+          (failed == all || static_cast<double>(failed) / static_cast<double>(all) > most))
         throw QueryError(fmt::format("{} failed for {} of {} rows: {}", name, failed, all, failure));
       return results;
     };
@@ -87,7 +93,8 @@ class AiPlanner {
   }
 
   static std::string CategoryName(const Value& category) {
-    const bool is_described = !category.is_null() && category.type().is(TypeKind::kStruct) && category.items().size() == 2;
+    const bool is_described =
+        !category.is_null() && category.type().is(TypeKind::kStruct) && category.items().size() == 2;
     const Value& name = is_described ? category.items()[0] : category;
     if (name.is_null() || !name.type().is(TypeKind::kString))
       throw Invalid("A category must be a STRING, or a STRUCT of a name and a description");
@@ -97,13 +104,15 @@ class AiPlanner {
   sql::Routine Classify() {
     // They are unknown while a routine that passes them on is only checked.
     const std::optional<Value> categories = settings_.Take("categories");
-    if (categories && (categories->is_null() || categories->items().empty())) throw Invalid("There must be a category");
+    if (categories && (categories->is_null() || categories->items().empty()))
+      throw Invalid("There must be a category");
     AnswerForm form = ScalarForm(TypeKind::kString);
     for (size_t i = 0; categories && i < categories->items().size(); ++i)
       form.schema["enum"].push_back(CategoryName(categories->items()[i]));
     const std::optional<std::string> mode = settings_.Choice("output_mode", {"SINGLE", "MULTI"});
     if (mode == "MULTI") form = {Type::Array(form.type), {{"type", "array"}, {"items", form.schema}}};
-    return Judge(fmt::format("Name {} of these categories that the user's text belongs to: {}.", mode == "MULTI" ? "each" : "the one",
+    return Judge(fmt::format("Name {} of these categories that the user's text belongs to: {}.",
+                             mode == "MULTI" ? "each" : "the one",
                              categories ? sql::json::ToJsonText(*categories) : ""),
                  form, mode == "SINGLE");
   }
@@ -115,16 +124,20 @@ class AiPlanner {
       if (given.contains(key)) dimensions = FindInt(given, key);
     }
     if (dimensions.value_or(1) < 1) throw Invalid("outputDimensionality must be positive");
-    return [asker = Asker(operation_, question_), dimensions](const Value& content) { return asker.Embed(content, dimensions); };
+    return [asker = Asker(operation_, question_), dimensions](const Value& content) {
+      return asker.Embed(content, dimensions);
+    };
   }
 
   sql::Routine Embed() {
     return AskingRoutine(operation_, call_.function, call_.inputs[0],
-                         {ResultColumn("result", Type::Array(TypeKind::kFloat64)), StatusColumn("status")}, Embedder());
+                         {ResultColumn("result", Type::Array(TypeKind::kFloat64)), StatusColumn("status")},
+                         Embedder());
   }
 
   static Value CosineSimilarity(const Asked& a, const Asked& b) {
-    if (a.result.is_null() || b.result.is_null() || a.failed() || b.failed()) return Value::Null(TypeKind::kFloat64);
+    if (a.result.is_null() || b.result.is_null() || a.failed() || b.failed())
+      return Value::Null(TypeKind::kFloat64);
     const auto numbers = [](const Asked& asked) {
       std::vector<double> elements;
       std::ranges::transform(asked.result.items(), std::back_inserter(elements), &Value::float64);

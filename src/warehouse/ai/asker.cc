@@ -31,7 +31,8 @@ std::optional<std::string> PromptText(const Value& prompt) {
 // What the types do not check: the choices, and the names of fields.
 bool Obeys(const Json& value, const Json& schema) {
   if (schema.contains("enum")) return std::ranges::count(schema["enum"], value) != 0;
-  if (value.is_array()) return std::ranges::all_of(value, [&](const Json& item) { return Obeys(item, schema["items"]); });
+  if (value.is_array())
+    return std::ranges::all_of(value, [&](const Json& item) { return Obeys(item, schema["items"]); });
   if (!value.is_object()) return true;
   const Json& fields = schema["properties"];
   for (const auto& member : value.items()) {
@@ -41,7 +42,8 @@ bool Obeys(const Json& value, const Json& schema) {
 }
 
 std::optional<Value> ReadAnswer(const std::string& text, const Type& type, const Json& schema) try {
-  if (type.is(TypeKind::kString)) return Obeys(text, schema) ? std::optional(Value::String(text)) : std::nullopt;
+  if (type.is(TypeKind::kString))
+    return Obeys(text, schema) ? std::optional(Value::String(text)) : std::nullopt;
   if (type.is(TypeKind::kBool)) return FromText(type, TrimSpace(text));
   const Json json = ParseJson(text);
   const Value value = sql::json::FromJson(json, type);
@@ -55,17 +57,22 @@ std::optional<Value> ReadAnswer(const std::string& text, const Type& type, const
 Asker::Asker(const Operation& operation, Question question, AnswerForm form)
     : source_(operation.services().settings.answers), question_(std::move(question)), type_(form.type) {
   question_.schema = form.schema;
-  question_.fits = [form = std::move(form)](const std::string& text) { return ReadAnswer(text, form.type, form.schema).has_value(); };
+  question_.fits = [form = std::move(form)](const std::string& text) {
+    return ReadAnswer(text, form.type, form.schema).has_value();
+  };
 }
 
-bool Asker::is_gemini() const { return question_.model.empty() || question_.model.find("gemini") != std::string::npos; }
+bool Asker::is_gemini() const {
+  return question_.model.empty() || question_.model.find("gemini") != std::string::npos;
+}
 
 const AnswerSource& Asker::source() const {
   ThreadContext::CheckCancelled();
   if (source_) return *source_;
-  throw QueryError(question_.function +
-                   " has a row to ask a model about, and Nearquery makes up no answer. Give it a file of answers with "
-                   "--ai-answers, or a server with --ai-endpoint");
+  throw QueryError(
+      question_.function +
+      " has a row to ask a model about, and Nearquery makes up no answer. Give it a file of answers with "
+      "--ai-answers, or a server with --ai-endpoint");
 }
 
 Json Asker::ResponseOf(const Answer& answer, const Json& usage) const {
@@ -102,7 +109,8 @@ Asked Asker::Generate(const Value& prompt) const {
   if (std::optional<Value> result = ReadAnswer(answer.text, type_, question_.schema)) {
     asked.result = *std::move(result);
   } else {
-    asked.status = Value::String(fmt::format("The model's answer does not have the form that was asked for: {:.200}", answer.text));
+    asked.status = Value::String(
+        fmt::format("The model's answer does not have the form that was asked for: {:.200}", answer.text));
   }
   return asked;
 }
@@ -127,13 +135,16 @@ Asked Asker::Embed(const Value& content, std::optional<int64_t> dimensions) cons
   return asked;
 }
 
-AskedColumn ResultColumn(std::string name, Type type) { return {std::move(name), std::move(type), &Asked::result}; }
+AskedColumn ResultColumn(std::string name, Type type) {
+  return {std::move(name), std::move(type), &Asked::result};
+}
 
 AskedColumn StatusColumn(std::string name) { return {std::move(name), TypeKind::kString, &Asked::status}; }
 
 AskedColumn JsonColumn(std::string name, Value Asked::* member) {
-  return {std::move(name), TypeKind::kJson,
-          [member](const Asked& asked) { return member != nullptr ? asked.*member : Value::Null(TypeKind::kJson); }};
+  return {std::move(name), TypeKind::kJson, [member](const Asked& asked) {
+            return member != nullptr ? asked.*member : Value::Null(TypeKind::kJson);
+          }};
 }
 
 std::vector<AskedColumn> GeneratedColumns(const Type& result) {
@@ -143,7 +154,9 @@ std::vector<AskedColumn> GeneratedColumns(const Type& result) {
     const auto& [name, type] = result.fields()[i];
     if (EqualsIgnoreCase(name, "status") || EqualsIgnoreCase(name, "full_response"))
       throw Invalid("Invalid output_schema: The function has a field of its own named " + name);
-    columns.push_back({name, type, [i](const Asked& asked) { return asked.result.is_null() ? asked.result : asked.result.items()[i]; }});
+    columns.push_back({name, type, [i](const Asked& asked) {
+                         return asked.result.is_null() ? asked.result : asked.result.items()[i];
+                       }});
   }
   columns.push_back(JsonColumn("full_response", &Asked::response));
   columns.push_back(StatusColumn("status"));
@@ -154,18 +167,22 @@ void CheckPromptType(const Type& type) {
   const auto is_text = [](const StructField& part) {
     return (part.type.is(TypeKind::kArray) ? part.type.element() : part.type).is(TypeKind::kString);
   };
-  if (type.is(TypeKind::kString) || (type.is(TypeKind::kStruct) && std::ranges::all_of(type.fields(), is_text))) return;
-  throw Invalid("The input must be a STRING, or a STRUCT of STRINGs and arrays of them, not " + type.ToString());
+  if (type.is(TypeKind::kString) ||
+      (type.is(TypeKind::kStruct) && std::ranges::all_of(type.fields(), is_text)))
+    return;
+  throw Invalid("The input must be a STRING, or a STRUCT of STRINGs and arrays of them, not " +
+                type.ToString());
 }
 
-sql::Routine AskingRoutine(Operation& operation, std::string name, const Type& prompt, std::vector<AskedColumn> columns,
-                           std::function<Asked(const Value&)> ask) {
+sql::Routine AskingRoutine(Operation& operation, std::string name, const Type& prompt,
+                           std::vector<AskedColumn> columns, std::function<Asked(const Value&)> ask) {
   CheckPromptType(prompt);
   std::vector<StructField> fields;
   fields.reserve(columns.size());
   for (const AskedColumn& column : columns) fields.push_back({column.name, column.type});
   const Type type = Type::Struct(std::move(fields));
-  const auto answer = [type, columns = std::move(columns), ask = std::move(ask)](std::span<const sql::Callout::Arguments> rows) {
+  const auto answer = [type, columns = std::move(columns),
+                       ask = std::move(ask)](std::span<const sql::Callout::Arguments> rows) {
     std::vector<Value> results;
     for (const sql::Callout::Arguments& row : rows) {
       const Asked asked = ask(row[0]);

@@ -60,8 +60,8 @@ std::vector<AskedColumn> GeneratedColumns(const Type& result);
 
 // A function of one prompt, which gives a STRUCT of the columns. Throws Invalid if the prompt's type is not a
 // STRING, or a STRUCT of STRINGs and their arrays.
-sql::Routine AskingRoutine(Operation& operation, std::string name, const Type& prompt, std::vector<AskedColumn> columns,
-                           std::function<Asked(const Value&)> ask);
+sql::Routine AskingRoutine(Operation& operation, std::string name, const Type& prompt,
+                           std::vector<AskedColumn> columns, std::function<Asked(const Value&)> ask);
 void CheckPromptType(const Type& type);
 
 }  // namespace nq::warehouse

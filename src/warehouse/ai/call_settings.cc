@@ -26,7 +26,8 @@ std::optional<Value> CallSettings::Take(std::string_view name, const Type& type)
   if (!value || value->type().Equivalent(type)) return value;
   if (type.is(TypeKind::kFloat64) && value->type().is_number()) return FromText(type, ToText(*value));
   if (type.is(TypeKind::kArray) && value->type().is(TypeKind::kArray) && value->items().empty()) return value;
-  throw Invalid(fmt::format("{} must be of type {}, not {}", name, type.ToString(), value->type().ToString()));
+  throw Invalid(
+      fmt::format("{} must be of type {}, not {}", name, type.ToString(), value->type().ToString()));
 }
 
 std::optional<std::string> CallSettings::Text(std::string_view name) {
@@ -42,7 +43,8 @@ std::optional<bool> CallSettings::Flag(std::string_view name) {
 std::optional<int64_t> CallSettings::Count(std::string_view name, int64_t most) {
   const std::optional<Value> value = Take(name, TypeKind::kInt64);
   if (!value) return std::nullopt;
-  if (value->int64() < 1 || value->int64() > most) throw Invalid(fmt::format("{} must be from 1 to {}", name, most));
+  if (value->int64() < 1 || value->int64() > most)
+    throw Invalid(fmt::format("{} must be from 1 to {}", name, most));
   return value->int64();
 }
 
@@ -53,7 +55,8 @@ std::optional<double> CallSettings::Number(std::string_view name, double most) {
   throw Invalid(fmt::format("{} must be from 0 to {}", name, most));
 }
 
-std::optional<std::string> CallSettings::Choice(std::string_view name, std::initializer_list<std::string_view> choices) {
+std::optional<std::string> CallSettings::Choice(std::string_view name,
+                                                std::initializer_list<std::string_view> choices) {
   const std::optional<std::string> text = Text(name);
   if (!text) return std::nullopt;
   if (std::ranges::count(choices, AsciiUpper(*text)) != 0) return AsciiUpper(*text);
@@ -71,15 +74,16 @@ Json CallSettings::ModelParameters() {
   } catch (const Error& error) {
     throw Invalid("model_params must be a JSON object: " + error.message);
   }
-  if (parameters.contains("contents")) throw Invalid("model_params cannot have contents, which the prompt gives");
+  if (parameters.contains("contents"))
+    throw Invalid("model_params cannot have contents, which the prompt gives");
   return parameters;
 }
 
 void CallSettings::SkipRequestType() { Choice("request_type", {"DEDICATED", "SHARED", "UNSPECIFIED"}); }
 
 void CallSettings::SkipTaskType() {
-  Choice("task_type", {"RETRIEVAL_QUERY", "RETRIEVAL_DOCUMENT", "SEMANTIC_SIMILARITY", "CLASSIFICATION", "CLUSTERING",
-                       "QUESTION_ANSWERING", "FACT_VERIFICATION", "CODE_RETRIEVAL_QUERY"});
+  Choice("task_type", {"RETRIEVAL_QUERY", "RETRIEVAL_DOCUMENT", "SEMANTIC_SIMILARITY", "CLASSIFICATION",
+                       "CLUSTERING", "QUESTION_ANSWERING", "FACT_VERIFICATION", "CODE_RETRIEVAL_QUERY"});
 }
 
 void CallSettings::Finish() const {

@@ -12,8 +12,8 @@
 
 namespace nq::warehouse {
 
-// The constant arguments of an AI function, by their names in lower case. Each call throws Invalid for a value
-// that BigQuery refuses, and gives nothing for a setting that is left out.
+// The constant arguments of an AI function, by their names in lower case. Each call throws Invalid for a
+// value that BigQuery refuses, and gives nothing for a setting that is left out.
 class CallSettings {
  public:
   explicit CallSettings(std::vector<std::pair<std::string, Value>> settings) : unread_(std::move(settings)) {}

@@ -18,7 +18,8 @@ Json JsonSchemaOf(const Type& type, const sql::ast::Type& written) {
     schema = {{"type", "object"}, {"additionalProperties", false}};
     std::set<std::string> names;
     for (const auto& [name, field] : type.fields()) {
-      if (name.empty() || !names.insert(AsciiLower(name)).second) throw Invalid("Each field needs a name of its own");
+      if (name.empty() || !names.insert(AsciiLower(name)).second)
+        throw Invalid("Each field needs a name of its own");
       schema["properties"][name] = JsonSchemaOf(field, written.parts.at(names.size() - 1));
       schema["required"].push_back(name);
     }
@@ -27,7 +28,8 @@ Json JsonSchemaOf(const Type& type, const sql::ast::Type& written) {
     schema = ScalarForm(type.kind()).schema;
   }
   for (const sql::ast::Option& option : written.options) {
-    if (!EqualsIgnoreCase(option.name.text, "description") || option.value->kind != sql::ast::ExprKind::kString)
+    if (!EqualsIgnoreCase(option.name.text, "description") ||
+        option.value->kind != sql::ast::ExprKind::kString)
       throw Invalid("The only option of a field is description, a string");
     schema["description"] = option.value->text;
   }
@@ -43,7 +45,8 @@ AnswerForm ScalarForm(TypeKind kind) {
                      : kind == TypeKind::kBool    ? "boolean"
                                                   : nullptr;
   if (name == nullptr)
-    throw Invalid("The types are STRING, INT64, FLOAT64, BOOL, ARRAY and STRUCT, not " + std::string(KindName(kind)));
+    throw Invalid("The types are STRING, INT64, FLOAT64, BOOL, ARRAY and STRUCT, not " +
+                  std::string(KindName(kind)));
   return {kind, {{"type", name}}};
 }
 

@@ -44,10 +44,13 @@ void BindJavaScript(Operation& operation, const Routine& defined, sql::Routine& 
 sql::Routine BindRemote(Compiler& compiler, const Routine& defined) {
   Operation& operation = compiler.operation();
   UseCloudResource(operation, defined.remote->connection, "a remote function", defined.name.parent());
-  const std::optional<Value> job = compiler.locals() != nullptr ? compiler.locals()->FindSystemVariable("current_job_id") : std::nullopt;
-  sql::Routine routine = RoutineFor(operation, defined.FullName(),
-                                    Registered<RemoteProtocol>::All().at(0).bind(operation, defined, job ? job->string() : ""));
-  for (size_t i = 0; i < defined.arguments.size(); ++i) routine.parameters[i].name = defined.arguments[i].name;
+  const std::optional<Value> job =
+      compiler.locals() != nullptr ? compiler.locals()->FindSystemVariable("current_job_id") : std::nullopt;
+  sql::Routine routine =
+      RoutineFor(operation, defined.FullName(),
+                 Registered<RemoteProtocol>::All().at(0).bind(operation, defined, job ? job->string() : ""));
+  for (size_t i = 0; i < defined.arguments.size(); ++i)
+    routine.parameters[i].name = defined.arguments[i].name;
   return routine;
 }
 

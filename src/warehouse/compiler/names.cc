@@ -168,7 +168,9 @@ std::optional<Value> Names::FindSystemVariable(std::string_view name) {
   return set ? set : DefaultSystemVariable(compiler_.paths(), name);
 }
 
-sql::Routine Names::PlanAiCall(const sql::AiCall& call) { return PlanAiFunction(compiler_.operation(), call); }
+sql::Routine Names::PlanAiCall(const sql::AiCall& call) {
+  return PlanAiFunction(compiler_.operation(), call);
+}
 
 void Names::Keep(const std::shared_ptr<void>& object) { compiler_.operation().runner().Keep(object); }
 

@@ -137,7 +137,8 @@ ExternalConnection UseCloudResource(Operation& operation, const std::string& nam
   if (dataset.dataset.empty()) return connection;
   const std::string location = operation.snapshot().GetDataset(dataset)->location;
   if (EqualsIgnoreCase(location, connection.name.location)) return connection;
-  throw QueryError(fmt::format("Connection {} is not in {}, the location of dataset {}.", connection.name.ToString(), location, dataset.ToString()));
+  throw QueryError(fmt::format("Connection {} is not in {}, the location of dataset {}.",
+                               connection.name.ToString(), location, dataset.ToString()));
 }
 
 }  // namespace nq::warehouse

@@ -180,7 +180,8 @@ std::string DdlOf(const Routine& routine) {
     text += " RETURNS " +
             (object == Object::kTableFunction ? TableTypeText(*routine.result) : routine.result->ToString());
   if (routine.remote) {
-    return fmt::format("{}\nREMOTE WITH CONNECTION `{}`{};", text, ConnectionName::Parse(routine.remote->connection, routine.name.project)->ToString(),
+    return fmt::format("{}\nREMOTE WITH CONNECTION `{}`{};", text,
+                       ConnectionName::Parse(routine.remote->connection, routine.name.project)->ToString(),
                        OptionsText(SpellOptions(routine)));
   }
   const bool in_script = routine.language == RoutineLanguage::kJavaScript;

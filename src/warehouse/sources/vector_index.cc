@@ -12,8 +12,9 @@ std::optional<sql::TableSource::VectorIndex> UsedVectorIndex(Operation& operatio
   const sql::ast::Statements statements = sql::ParseScript(table.vector_index->ddl);
   const auto& index = std::get<sql::ast::CreateIndex>(statements.at(0).node);
   for (const sql::ast::Option& option : index.options) {
-    if (EqualsIgnoreCase(option.name.text, "distance_type") && option.value->kind == sql::ast::ExprKind::kString &&
-        !index.columns.empty() && TableBytes(operation, table) >= kLeastIndexedBytes)
+    if (EqualsIgnoreCase(option.name.text, "distance_type") &&
+        option.value->kind == sql::ast::ExprKind::kString && !index.columns.empty() &&
+        TableBytes(operation, table) >= kLeastIndexedBytes)
       return sql::TableSource::VectorIndex{index.columns[0].text, option.value->text};
   }
   return std::nullopt;

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cmath>
 
-
 #include "base/limits.h"
 #include "base/text.h"
 #include "sql/functions/declare.h"
@@ -28,8 +27,8 @@ Lowering OverFloats(const Kernel& kernel) {
     std::vector<std::string> arguments = SqlOf(call.arguments);
     for (size_t i = 0; i < call.size(); ++i) {
       if (!call.type(i).is(kArray) || call.type(i).element().is(kFloat64)) continue;
-      arguments[i] =
-          Transform(call.arguments[i], [&](const Argument& n) { return LowerCast(n, kFloat64, call.context); });
+      arguments[i] = Transform(call.arguments[i],
+                               [&](const Argument& n) { return LowerCast(n, kFloat64, call.context); });
     }
     return kernel(arguments, call.safe);
   };
@@ -39,16 +38,18 @@ Metric MetricNamed(std::string_view name) {
   if (EqualsIgnoreCase(name, "EUCLIDEAN")) return Metric::kEuclidean;
   if (EqualsIgnoreCase(name, "MANHATTAN")) return Metric::kManhattan;
   if (EqualsIgnoreCase(name, "COSINE")) return Metric::kCosine;
-  throw QueryError(fmt::format("The type of ML.DISTANCE must be EUCLIDEAN, MANHATTAN or COSINE, not {}", name));
+  throw QueryError(
+      fmt::format("The type of ML.DISTANCE must be EUCLIDEAN, MANHATTAN or COSINE, not {}", name));
 }
 
 double DenseDistance(const Numbers& a, const Numbers& b, std::string_view type) {
   return Distance(MetricNamed(type), Elements(a), Elements(b));
 }
 
-double SparseDistance(const Texts& a_dimensions, const Numbers& a, const Texts& b_dimensions, const Numbers& b,
-                      std::string_view type) {
-  const auto [dense_a, dense_b] = vectors::Align({Elements(a_dimensions), Elements(a)}, {Elements(b_dimensions), Elements(b)});
+double SparseDistance(const Texts& a_dimensions, const Numbers& a, const Texts& b_dimensions,
+                      const Numbers& b, std::string_view type) {
+  const auto [dense_a, dense_b] =
+      vectors::Align({Elements(a_dimensions), Elements(a)}, {Elements(b_dimensions), Elements(b)});
   return Distance(MetricNamed(type), dense_a, dense_b);
 }
 
@@ -57,8 +58,10 @@ void DeclareDistance() {
   const Type texts = Type::Array(kString);
   const Parameter type = Optional(kString, Value::String("EUCLIDEAN"));
   Declaration function = Scalar("ML.DISTANCE");
-  for (const TypeKind number : kNumbers) function.Takes({Type::Array(number), Type::Array(number), type}, kFloat64);
-  function.LowersSafely(OverFloats(Kernel("ml_distance", {numbers, numbers, kString}, kFloat64, EachRow(DenseDistance))));
+  for (const TypeKind number : kNumbers)
+    function.Takes({Type::Array(number), Type::Array(number), type}, kFloat64);
+  function.LowersSafely(
+      OverFloats(Kernel("ml_distance", {numbers, numbers, kString}, kFloat64, EachRow(DenseDistance))));
 
   for (const TypeKind dimension : {kInt64, kString}) {
     for (const TypeKind number : kNumbers) {
@@ -66,13 +69,16 @@ void DeclareDistance() {
       function.Takes({sparse, sparse, type}, kFloat64);
     }
   }
-  const Kernel kernel("ml_distance", {texts, numbers, texts, numbers, kString}, kFloat64, EachRow(SparseDistance));
+  const Kernel kernel("ml_distance", {texts, numbers, texts, numbers, kString}, kFloat64,
+                      EachRow(SparseDistance));
   function.LowersSafely([kernel](const Call& call) {
     return Let(call.arguments, [&](const std::vector<Argument>& bound) {
       const auto column = [&](size_t vector, size_t field, TypeKind as) {
-        return Transform(bound[vector], [&](const Argument& e) { return LowerCast(FieldOf(e, field), as, call.context); });
+        return Transform(bound[vector],
+                         [&](const Argument& e) { return LowerCast(FieldOf(e, field), as, call.context); });
       };
-      return kernel({column(0, 0, kString), column(0, 1, kFloat64), column(1, 0, kString), column(1, 1, kFloat64), bound[2].sql},
+      return kernel({column(0, 0, kString), column(0, 1, kFloat64), column(1, 0, kString),
+                     column(1, 1, kFloat64), bound[2].sql},
                     call.safe);
     });
   });
@@ -80,7 +86,8 @@ void DeclareDistance() {
 
 double Norm(const Numbers& vector, double degree) {
   if (degree != 0 && !(degree >= 1))
-    throw QueryError("The degree of a norm must be 0, at least 1, or infinity, not " + Spell(WriteFloat64, degree));
+    throw QueryError("The degree of a norm must be 0, at least 1, or infinity, not " +
+                     Spell(WriteFloat64, degree));
   const std::vector<double> elements = Elements(vector);
   if (degree == 0) return static_cast<double>(std::ssize(elements) - std::ranges::count(elements, 0.0));
   double largest = 0;
@@ -115,12 +122,15 @@ void DeclareNorms() {
     normalizer.Takes({Type::Array(number), Optional(kFloat64, Value::Float64(2))}, numbers);
   }
   norm.LowersSafely(OverFloats(Kernel("ml_lp_norm", {numbers, kFloat64}, kFloat64, EachRow(Norm))));
-  normalizer.LowersSafely(OverFloats(Kernel("ml_normalizer", {numbers, kFloat64}, numbers, EachRow(Normalize))));
+  normalizer.LowersSafely(
+      OverFloats(Kernel("ml_normalizer", {numbers, kFloat64}, numbers, EachRow(Normalize))));
 }
 
-std::string Bucketize(double value, const Numbers& split_points, bool excludes_boundaries, std::string_view format) {
+std::string Bucketize(double value, const Numbers& split_points, bool excludes_boundaries,
+                      std::string_view format) {
   const std::vector<double> all = Elements(split_points);
-  if (!std::ranges::all_of(all, [](double point) { return std::isfinite(point); }) || !std::ranges::is_sorted(all))
+  if (!std::ranges::all_of(all, [](double point) { return std::isfinite(point); }) ||
+      !std::ranges::is_sorted(all))
     throw QueryError("The split points of ML.BUCKETIZE must be finite, and in order from lowest to highest");
   std::span<const double> points = all;
   if (excludes_boundaries) points = all.size() < 2 ? points.first(0) : points.subspan(1, all.size() - 2);
@@ -130,9 +140,11 @@ std::string Bucketize(double value, const Numbers& split_points, bool excludes_b
   const std::string end = Spell(WriteFloat64, below == points.size() ? HUGE_VAL : points[below]);
   if (EqualsIgnoreCase(format, "bucket_ranges"))
     return fmt::format("{}, {})", below == 0 ? "(-inf" : '[' + start, below == points.size() ? "+inf" : end);
-  if (EqualsIgnoreCase(format, "bucket_ranges_json")) return fmt::format(R"({{"start": "{}", "end": "{}"}})", start, end);
+  if (EqualsIgnoreCase(format, "bucket_ranges_json"))
+    return fmt::format(R"({{"start": "{}", "end": "{}"}})", start, end);
   throw QueryError(fmt::format(
-      "The output format of a bucket must be bucket_names, bucket_ranges or bucket_ranges_json, not {}", format));
+      "The output format of a bucket must be bucket_names, bucket_ranges or bucket_ranges_json, not {}",
+      format));
 }
 
 int64_t HashBucketize(std::string_view text, int64_t buckets) {
@@ -148,8 +160,8 @@ void DeclareBuckets() {
                     Optional(kString, Value::String("bucket_names"))},
                    kString);
   }
-  function.LowersSafely(
-      OverFloats(Kernel("ml_bucketize", {kFloat64, Type::Array(kFloat64), kBool, kString}, kString, EachRow(Bucketize))));
+  function.LowersSafely(OverFloats(Kernel("ml_bucketize", {kFloat64, Type::Array(kFloat64), kBool, kString},
+                                          kString, EachRow(Bucketize))));
   Scalar("ML.HASH_BUCKETIZE").Takes({kString, kInt64}, kInt64).Runs(HashBucketize);
 }
 
@@ -165,7 +177,8 @@ std::vector<std::string> Ngrams(const Texts& list, int64_t least, int64_t most, 
       ngram.append(size > 1 ? separator : "").append(tokens[start + size - 1]);
       if (size >= least) ngrams.push_back(ngram);
       bytes += size >= least ? sizeof(std::string) + ngram.size() : 0;
-      if (bytes + ngram.size() > limits::kValueBytes) throw QueryError("The result of ML.NGRAMS is too large");
+      if (bytes + ngram.size() > limits::kValueBytes)
+        throw QueryError("The result of ML.NGRAMS is too large");
     }
     ThreadContext::CheckCancelled();
   }
@@ -177,11 +190,14 @@ void DeclareNgrams() {
   const Parameter separator = Optional(kString, Value::String(" "));
   Scalar("ML.NGRAMS")
       .Takes({texts, kInt64, separator}, texts)
-      .Runs([](const Texts& tokens, int64_t size, std::string_view between) { return Ngrams(tokens, size, size, between); })
+      .Runs([](const Texts& tokens, int64_t size, std::string_view between) {
+        return Ngrams(tokens, size, size, between);
+      })
       .Takes({texts, Type::Array(kInt64), separator}, texts)
       .Runs([](const Texts& tokens, const List<int64_t>& range, std::string_view between) {
         const std::vector<int64_t> sizes = Elements(range);
-        if (sizes.empty() || sizes.size() > 2) throw QueryError("The range of ML.NGRAMS must have one or two elements");
+        if (sizes.empty() || sizes.size() > 2)
+          throw QueryError("The range of ML.NGRAMS must have one or two elements");
         return Ngrams(tokens, sizes.front(), sizes.back(), between);
       });
 }

@@ -12,11 +12,12 @@ void RefuseAll(const char* reason, std::initializer_list<const char*> names) {
 
 const Family machine_learning("machine learning", [] {
   RefuseAll("needs Vertex AI", {"AI.AGG", "AI.COUNT_TOKENS", "AI.FORECAST"});
-  RefuseAll("works on images", {"ML.CONVERT_COLOR_SPACE", "ML.CONVERT_IMAGE_TYPE", "ML.DECODE_IMAGE", "ML.RESIZE_IMAGE"});
+  RefuseAll("works on images",
+            {"ML.CONVERT_COLOR_SPACE", "ML.CONVERT_IMAGE_TYPE", "ML.DECODE_IMAGE", "ML.RESIZE_IMAGE"});
   RefuseAll("belongs to BigQuery ML",
-            {"ML.EVALUATE", "ML.FORECAST",
-             "ML.IMPUTER", "ML.LABEL_ENCODER", "ML.MAX_ABS_SCALER",
-             "ML.MIN_MAX_SCALER", "ML.ONE_HOT_ENCODER", "ML.PREDICT", "ML.QUANTILE_BUCKETIZE", "ML.ROBUST_SCALER", "ML.STANDARD_SCALER"});
+            {"ML.EVALUATE", "ML.FORECAST", "ML.IMPUTER", "ML.LABEL_ENCODER", "ML.MAX_ABS_SCALER",
+             "ML.MIN_MAX_SCALER", "ML.ONE_HOT_ENCODER", "ML.PREDICT", "ML.QUANTILE_BUCKETIZE",
+             "ML.ROBUST_SCALER", "ML.STANDARD_SCALER"});
 });
 
 const Family data_protection("data protection", [] {

@@ -14,12 +14,14 @@ using vectors::Search;
 using vectors::Vector;
 using vectors::VectorColumn;
 
-std::shared_ptr<Search> SearchOf(const Rows& run) { return Numbered<Search>(run.arguments[0].Get<int64_t>(0)); }
+std::shared_ptr<Search> SearchOf(const Rows& run) {
+  return Numbered<Search>(run.arguments[0].Get<int64_t>(0));
+}
 
 Vector OfLength(Vector vector, size_t length, const Search& search) {
   if (vector.size() == length) return vector;
-  throw QueryError(
-      fmt::format("{} Array inputs are not equal in length: {} and {}", search.mismatch, vector.size(), length));
+  throw QueryError(fmt::format("{} Array inputs are not equal in length: {} and {}", search.mismatch,
+                               vector.size(), length));
 }
 
 void Distances(Rows& run) {
@@ -84,7 +86,9 @@ void Candidates(Rows& run) {
 
 const Family family("search", [] {
   const Type vector = Type::Array(kFloat64);
-  const auto numbered = [](const Type& type) { return Type::Array(Type::Struct({{"", kInt64}, {"", type}})); };
+  const auto numbered = [](const Type& type) {
+    return Type::Array(Type::Struct({{"", kInt64}, {"", type}}));
+  };
   Scalar(vectors::kSearchDistance).Takes({kInt64, vector, vector}, kFloat64).RunsVectors(Distances);
   Scalar(vectors::kStartSearch).With(kVolatile).Takes({kInt64, numbered(vector)}, kInt64).RunsVectors(Start);
   Scalar(vectors::kSearchCandidates)

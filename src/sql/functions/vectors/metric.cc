@@ -26,10 +26,12 @@ double CosineDistance(Vector a, Vector b) {
     a_squared += a[i] * a[i];
     b_squared += b[i] * b[i];
   }
-  if (a_squared == 0 || b_squared == 0) throw QueryError("Cannot compute cosine distance against zero vector.");
+  if (a_squared == 0 || b_squared == 0)
+    throw QueryError("Cannot compute cosine distance against zero vector.");
   // One root gives BigQuery's digits, and two keep within the range of FLOAT64.
   const double squares = a_squared * b_squared;
-  return 1 - product / (std::isnormal(squares) ? std::sqrt(squares) : std::sqrt(a_squared) * std::sqrt(b_squared));
+  return 1 - product /
+                 (std::isnormal(squares) ? std::sqrt(squares) : std::sqrt(a_squared) * std::sqrt(b_squared));
 }
 
 }  // namespace

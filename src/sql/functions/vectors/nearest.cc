@@ -22,7 +22,8 @@ double Rank(double distance) { return std::fmin(distance, kFar); }
 
 // NaN where floats may have overflowed or lost their digits. No pair with such a vector is ruled out.
 double TrustedLength(float squared) {
-  return squared > 1e-30F && squared < 1e30F ? std::sqrt(double{squared}) : std::numeric_limits<double>::quiet_NaN();
+  return squared > 1e-30F && squared < 1e30F ? std::sqrt(double{squared})
+                                             : std::numeric_limits<double>::quiet_NaN();
 }
 
 }  // namespace
@@ -106,11 +107,13 @@ class NearestRows::Batch {
     }
   }
 
-  void Screen(size_t row, double length, size_t first_query, const std::array<float, kPanelQueries>& products) {
+  void Screen(size_t row, double length, size_t first_query,
+              const std::array<float, kPanelQueries>& products) {
     const double term = search_.metric_ == Metric::kEuclidean ? (1 - slack_) * length * length / 2 : 0;
     const size_t end = std::min(first_query + kPanelQueries, limits_.size());
     for (size_t query = first_query; query < end; ++query) {
-      if (products[query - first_query] < term + floors_[query] + length * slopes_[query]) [[likely]] continue;
+      if (products[query - first_query] < term + floors_[query] + length * slopes_[query]) [[likely]]
+        continue;
       Measure(row, query);
     }
   }

@@ -9,8 +9,9 @@
 
 namespace nq::sql::vectors {
 
-// An exact search for the nearest rows to each of some queries, which sees the rows a batch at a time. Rough dot
-// products, with a bound on their error, rule out nearly all pairs, and only the rest are measured. Thread-safe.
+// An exact search for the nearest rows to each of some queries, which sees the rows a batch at a time. Rough
+// dot products, with a bound on their error, rule out nearly all pairs, and only the rest are measured.
+// Thread-safe.
 class NearestRows {
  public:
   struct Candidate {

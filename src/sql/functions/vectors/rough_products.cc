@@ -11,7 +11,8 @@ using Floats = float __attribute__((vector_size(kLanes * sizeof(float))));
 using Doubles = double __attribute__((vector_size(kLanes * sizeof(double))));
 
 __attribute__((target_clones("arch=x86-64-v3", "default"))) float NarrowByLanes(const double* from,
-                                                                                size_t dimensions, float* to) {
+                                                                                size_t dimensions,
+                                                                                float* to) {
   Floats squares{};
   size_t i = 0;
   for (; i + kLanes <= dimensions; i += kLanes) {

@@ -15,7 +15,8 @@ using Products = std::array<std::array<float, kPanelQueries>, kBlockRows>;
 // Copies a vector, and returns the square of its length.
 float Narrow(const double* from, size_t dimensions, float* to);
 
-// `rows` has one vector after another. `panel` has the first element of each query, then the second, and so on.
+// `rows` has one vector after another. `panel` has the first element of each query, then the second, and so
+// on.
 void Multiply(const float* rows, const float* panel, size_t dimensions, Products& products);
 
 }  // namespace nq::sql::vectors

@@ -9,7 +9,8 @@
 
 #include "sql/functions/vectors/metric.h"
 
-// The hidden functions that a VECTOR_SEARCH is made of. The first argument of each is the number of its Search.
+// The hidden functions that a VECTOR_SEARCH is made of. The first argument of each is the number of its
+// Search.
 namespace nq::sql::vectors {
 
 class NearestRows;
@@ -25,10 +26,11 @@ struct Search {
 
 // (search, base vector, query vector): their distance.
 inline constexpr std::string_view kSearchDistance = "$search_distance";
-// (search, ARRAY<STRUCT<the query's number from 1, its vector>>): the number of a new run, or NULL for no queries.
+// (search, ARRAY<STRUCT<the query's number from 1, its vector>>): the number of a new run, or NULL for no
+// queries.
 inline constexpr std::string_view kStartSearch = "$search_start";
-// (search, run, base vector): ARRAY<STRUCT<query's number, distance>>, with each query that the row may be among
-// the nearest to.
+// (search, run, base vector): ARRAY<STRUCT<query's number, distance>>, with each query that the row may be
+// among the nearest to.
 inline constexpr std::string_view kSearchCandidates = "$search_candidates";
 
 }  // namespace nq::sql::vectors
