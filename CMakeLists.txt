@@ -67,6 +67,8 @@ set_source_files_properties(src/api/rest/row_encoder.cc src/storage/logical_size
 # The one file that sees Eigen.
 set_source_files_properties(src/learning/algebra.cc PROPERTIES COMPILE_OPTIONS "-isystem${EIGEN_DIR}/include/eigen3"
                             SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(src/sql/functions/vectors/rough_products.cc PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast"
+                            SKIP_PRECOMPILE_HEADERS ON)
 # It sets httplib's options, and takes as long as a batch.
 set_source_files_properties(src/api/server.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

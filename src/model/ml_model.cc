@@ -3,7 +3,6 @@
 #include <string_view>
 
 #include "base/json_fields.h"
-#include "model/routine.h"
 
 namespace nq {
 namespace {
@@ -27,10 +26,6 @@ void Transcode(JsonCodec& codec, MlModel& model) {
   codec.Member("options", model.options);
   codec.Member("shown", model.shown);
   codec.Member("state", model.state);
-}
-
-Json SqlFieldsJson(const std::vector<StructField>& fields) {
-  return DataTypeJson(Type::Struct(fields))["structType"]["fields"];
 }
 
 Error ModelNotFound(const TableName& name) {

@@ -3,14 +3,12 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "base/error.h"
 #include "base/json_bag.h"
 #include "model/json_codec.h"
 #include "model/names.h"
 #include "model/notes.h"
-#include "types/type.h"
 
 namespace nq {
 
@@ -37,9 +35,6 @@ struct MlModel {
 void Transcode(JsonCodec& codec, ModelOptions& options);
 // As the catalog keeps one.
 void Transcode(JsonCodec& codec, MlModel& model);
-
-// A list of the API's StandardSqlField.
-Json SqlFieldsJson(const std::vector<StructField>& fields);
 
 Error ModelNotFound(const TableName& name);
 Error ModelExists(const TableName& name);

@@ -7,34 +7,10 @@
 #include "base/json.h"
 #include "base/json_fields.h"
 #include "base/text.h"
+#include "model/sql_type.h"
 
 namespace nq {
 namespace {
-
-Type DataTypeFrom(const Json& json);
-
-Type StructFrom(const Json& fields) {
-  std::vector<StructField> parts;
-  for (const Json& field : fields)
-    parts.push_back({FindString(field, "name").value_or(""), DataTypeFrom(RequireObject(field, "type"))});
-  return Type::Struct(std::move(parts));
-}
-
-Type DataTypeFrom(const Json& json) {
-  const std::string name = RequireString(json, "typeKind");
-  const std::optional<TypeKind> kind = KindFromName(name);
-  if (!kind) throw Invalid("Invalid value for typeKind: " + name);
-  if (kind == TypeKind::kStruct) return StructFrom(ArrayOrEmpty(RequireObject(json, "structType"), "fields"));
-  if (kind != TypeKind::kArray && kind != TypeKind::kRange) return *kind;
-  const Type element =
-      DataTypeFrom(RequireObject(json, kind == TypeKind::kArray ? "arrayElementType" : "rangeElementType"));
-  const bool is_time =
-      element.is(TypeKind::kDate) || element.is(TypeKind::kDatetime) || element.is(TypeKind::kTimestamp);
-  if (kind == TypeKind::kArray ? element.is(TypeKind::kArray) : !is_time) {
-    throw Invalid(fmt::format("{}<{}> is not a type", name, element.ToString()));
-  }
-  return kind == TypeKind::kArray ? Type::Array(element) : Type::Range(element);
-}
 
 // The API has a member for a value's type, and another for a table's.
 void TranscodeType(JsonCodec& codec, std::string_view of_value, std::string_view of_table, bool is_table,
@@ -42,12 +18,35 @@ void TranscodeType(JsonCodec& codec, std::string_view of_value, std::string_view
   if (codec.reading()) {
     if (const Json* value = FindObject(codec.in(), of_value)) type = DataTypeFrom(*value);
     if (const Json* table = FindObject(codec.in(), of_table))
-      type = StructFrom(ArrayOrEmpty(*table, "columns"));
+      type = Type::Struct(SqlFieldsFrom(ArrayOrEmpty(*table, "columns")));
   } else if (type && is_table && type->is(TypeKind::kStruct)) {
-    codec.out()[of_table]["columns"] = DataTypeJson(*type)["structType"]["fields"];
+    codec.out()[of_table]["columns"] = SqlFieldsJson(type->fields());
   } else if (type) {
     codec.out()[of_value] = DataTypeJson(*type);
   }
+}
+
+void ValidateRemoteType(const std::optional<Type>& type) {
+  if (!type) throw QueryError("A remote function needs a return type, and cannot have templated arguments");
+  using enum TypeKind;
+  for (const TypeKind kind : {kArray, kStruct, kInterval, kGeography, kRange}) {
+    if (type->is(kind))
+      throw QueryError(fmt::format("Remote functions do not support the type {}", type->ToString()));
+  }
+}
+
+void ValidateRemote(const Routine& routine) {
+  if (routine.kind != RoutineKind::kScalar) throw QueryError("Only a scalar function can be remote");
+  if (!routine.body.empty() || routine.language != RoutineLanguage::kSql)
+    throw Invalid("A remote function has no body and no language");
+  for (const RoutineArgument& argument : routine.arguments) ValidateRemoteType(argument.type);
+  ValidateRemoteType(routine.result);
+  const RemoteFunctionOptions& options = *routine.remote;
+  if (options.connection.empty()) throw Invalid("A remote function needs a connection");
+  if (!options.endpoint.starts_with("https://") && !options.endpoint.starts_with("http://"))
+    throw QueryError("A remote function needs the option endpoint, which is a URL");
+  if (options.max_batching_rows.value_or(0) < 0)
+    throw QueryError("The option max_batching_rows cannot be negative");
 }
 
 void ValidateArgument(const RoutineArgument& argument, RoutineKind kind) {
@@ -60,21 +59,6 @@ void ValidateArgument(const RoutineArgument& argument, RoutineKind kind) {
 }
 
 }  // namespace
-
-Json DataTypeJson(const Type& type) {
-  Json json;
-  json["typeKind"] = KindName(type.kind());
-  if (type.is(TypeKind::kArray)) json["arrayElementType"] = DataTypeJson(type.element());
-  if (type.is(TypeKind::kRange)) json["rangeElementType"] = DataTypeJson(type.element());
-  if (!type.is(TypeKind::kStruct)) return json;
-  Json& fields = json["structType"]["fields"] = Json::array();
-  for (const StructField& field : type.fields()) {
-    Json& added = fields.emplace_back();
-    if (!field.name.empty()) added["name"] = field.name;
-    added["type"] = DataTypeJson(field.type);
-  }
-  return json;
-}
 
 std::vector<std::string_view> NamesOf(RoutineKind /*kind*/) {
   return {"SCALAR_FUNCTION", "AGGREGATE_FUNCTION", "TABLE_VALUED_FUNCTION", "PROCEDURE"};
@@ -106,19 +90,30 @@ void Transcode(JsonCodec& codec, RoutineArgument& argument) {
   TranscodeType(codec, "dataType", "tableType", argument.is_table(), argument.type);
 }
 
+void Transcode(JsonCodec& codec, RemoteFunctionOptions& options) {
+  codec.Member("endpoint", options.endpoint);
+  codec.Member("connection", options.connection);
+  codec.Member("userDefinedContext", options.context);
+  codec.Member("maxBatchingRows", options.max_batching_rows);
+}
+
 void Transcode(JsonCodec& codec, Routine& routine) {
   if (codec.reading())
-    RefuseMembers(codec.in(), "A routine",
-                  {"externalRuntimeOptions", "pythonOptions", "remoteFunctionOptions", "sparkOptions"});
+    RefuseMembers(codec.in(), "A routine", {"externalRuntimeOptions", "pythonOptions", "sparkOptions"});
   codec.Echoed(routine.echo, {"dataGovernanceType", "securityMode"});
   RoutineReference reference{routine.name};
   codec.Member("routineReference", reference);
   if (codec.reading()) routine.name = reference.name;
   codec.Required("routineType", routine.kind);
-  codec.Member("language", routine.language);
+  codec.Member("remoteFunctionOptions", routine.remote);
+  if (codec.reading() || !routine.remote) codec.Member("language", routine.language);
   codec.Member("arguments", routine.arguments);
   TranscodeType(codec, "returnType", "returnTableType", routine.kind == RoutineKind::kTable, routine.result);
-  codec.Required("definitionBody", routine.body);
+  if (routine.remote) {
+    codec.Member("definitionBody", routine.body);
+  } else {
+    codec.Required("definitionBody", routine.body);
+  }
   codec.Member("importedLibraries", routine.libraries);
   codec.Member("determinismLevel", routine.determinism);
   codec.Member("strictMode", routine.strict_mode);
@@ -134,6 +129,7 @@ void Validate(const Routine& routine) {
       throw QueryError("Duplicate argument name " + argument.name);
     ValidateArgument(argument, routine.kind);
   }
+  if (routine.remote) ValidateRemote(routine);
   if (routine.language != RoutineLanguage::kSql &&
       (routine.language != RoutineLanguage::kJavaScript || routine.kind == RoutineKind::kProcedure))
     throw Unsupported(

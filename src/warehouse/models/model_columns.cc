@@ -6,17 +6,12 @@
 
 #include "base/error.h"
 #include "base/json_fields.h"
-#include "model/ml_model.h"
-#include "model/routine.h"
+#include "model/sql_type.h"
 
 namespace nq::warehouse {
 namespace {
 
 using learning::Role;
-
-std::vector<StructField> SqlFieldsFrom(const Json& list) {
-  return DataTypeFrom({{"typeKind", "STRUCT"}, {"structType", {{"fields", list}}}}).fields();
-}
 
 // Statistics are arrays of numbers or of texts. The analyzer knows which.
 Json StatisticsJson(const Value& array) {

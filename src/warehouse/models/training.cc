@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/thread_context.h"
-#include "model/routine.h"
+#include "model/sql_type.h"
 #include "platform/clock.h"
 #include "sql/analyzer/analyzer.h"
 #include "sql/analyzer/models.h"
@@ -209,7 +209,7 @@ Training DefineTrained(Compiler& compiler, const sql::ast::CreateModel& create, 
   const sql::Query query = sql::AnalyzeQuery(*create.query, compiler.environment());
   NamedColumns(query, "CREATE MODEL", create.query->position);
   // As the model keeps them, which is without collations.
-  const std::vector<StructField> given = DataTypeFrom(DataTypeJson(Type::Struct(query.columns))).fields();
+  const std::vector<StructField> given = SqlFieldsFrom(SqlFieldsJson(query.columns));
   std::vector<TransformColumn> candidates = CandidateColumns(compiler, create, given);
 
   ModelColumns columns{.splits_timestamps = recipe.label.has_value()};
