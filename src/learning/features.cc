@@ -54,9 +54,9 @@ void AppendVectors(Column& column, const VectorReader& source, size_t first, siz
 }
 
 // A category counts once in a row. Where it has values, they are added up.
-void AppendCategoryLists(Column& column, const VectorReader& source, size_t first, size_t rows, Role role,
+void AppendCategoryLists(Column& column, const VectorReader& source, size_t first, size_t rows, FeatureRole role,
                          const IdOf& id_of) {
-  const bool has_values = role == Role::kSparse;
+  const bool has_values = role == FeatureRole::kSparse;
   const VectorReader texts = has_values ? source.elements().field(0) : source.elements();
   const VectorReader values = has_values ? source.elements().field(1) : texts;
   std::vector<std::pair<uint32_t, double>> items;
@@ -83,9 +83,9 @@ void AppendCategoryLists(Column& column, const VectorReader& source, size_t firs
 
 void Append(Column& column, const VectorReader& source, size_t first, size_t rows, const Feature& feature,
             double missing, const IdOf& id_of) {
-  if (feature.role == Role::kNumber) return AppendNumbers(column, source, first, rows, missing);
-  if (feature.role == Role::kVector) return AppendVectors(column, source, first, rows, feature);
-  if (feature.role != Role::kCategory) return AppendCategoryLists(column, source, first, rows, feature.role, id_of);
+  if (feature.role == FeatureRole::kNumber) return AppendNumbers(column, source, first, rows, missing);
+  if (feature.role == FeatureRole::kVector) return AppendVectors(column, source, first, rows, feature);
+  if (feature.role != FeatureRole::kCategory) return AppendCategoryLists(column, source, first, rows, feature.role, id_of);
   for (size_t row = first; row < first + rows; ++row) {
     if (const auto id = id_of(CategoryAt(source, row))) column.ids.push_back(*id);
     column.starts.push_back(column.ids.size());
@@ -150,14 +150,14 @@ std::vector<size_t> OffsetsOf(const std::vector<Feature>& features) {
 }
 
 void Column::Observe(const VectorReader& source, size_t rows, Feature& feature) {
-  if (feature.role == Role::kVector && feature.dimension == 0) feature.dimension = ItemsAt(source, 0).length;
+  if (feature.role == FeatureRole::kVector && feature.dimension == 0) feature.dimension = ItemsAt(source, 0).length;
   const size_t start = numbers.size();
   Append(*this, source, 0, rows, feature, NAN, [&](std::string_view text) { return feature.categories.Add(text); });
   size_t new_nulls = 0;
   for (size_t row = 0; row < rows && source.may_have_nulls(); ++row) new_nulls += source.IsNull(row) ? 1 : 0;
   nulls += new_nulls;
   const auto odd = std::ranges::count_if(std::span(numbers).subspan(start), [](double x) { return !std::isfinite(x); });
-  is_finite &= static_cast<size_t>(odd) == (feature.role == Role::kNumber ? new_nulls : 0);
+  is_finite &= static_cast<size_t>(odd) == (feature.role == FeatureRole::kNumber ? new_nulls : 0);
 }
 
 void Column::Read(const VectorReader& source, size_t first, size_t rows, const Feature& feature) {

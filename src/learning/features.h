@@ -17,7 +17,7 @@
 namespace nq::learning {
 
 // How a column is encoded, and so its type.
-enum class Role {
+enum class FeatureRole {
   kNumber,      // FLOAT64, standardized
   kVector,      // ARRAY<FLOAT64> of one length, as it is
   kCategory,    // STRING, one-hot
@@ -44,11 +44,11 @@ class Vocabulary {
 };
 
 struct Feature {
-  bool is_dense() const { return role == Role::kNumber || role == Role::kVector; }
-  size_t width() const { return role == Role::kNumber ? 1 : role == Role::kVector ? dimension : categories.texts().size(); }
+  bool is_dense() const { return role == FeatureRole::kNumber || role == FeatureRole::kVector; }
+  size_t width() const { return role == FeatureRole::kNumber ? 1 : role == FeatureRole::kVector ? dimension : categories.texts().size(); }
 
   std::string name;
-  Role role = Role::kNumber;
+  FeatureRole role = FeatureRole::kNumber;
   double mean = 0;  // stands for NULL
   // A number is encoded as (x - center) / scale.
   double center = 0;

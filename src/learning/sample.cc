@@ -32,7 +32,7 @@ void SortCategories(Feature& feature, Column& column,
   feature.categories = std::move(sorted);
   for (uint32_t& id : column.ids) id = new_ids[id];
   std::vector<std::pair<uint32_t, double>> items;
-  for (size_t row = 0; feature.role != Role::kCategory && row + 1 < column.starts.size(); ++row) {
+  for (size_t row = 0; feature.role != FeatureRole::kCategory && row + 1 < column.starts.size(); ++row) {
     items.clear();
     const size_t start = column.starts[row];
     for (size_t i = start; i < column.starts[row + 1]; ++i)
@@ -116,12 +116,12 @@ void CheckFinite(const Feature& feature, const Column& column) {
 
 void Settle(Feature& feature, Column& column, const Encoding& encoding) {
   CheckFinite(feature, column);
-  if (feature.role == Role::kCategory && encoding.drops_commonest) {
+  if (feature.role == FeatureRole::kCategory && encoding.drops_commonest) {
     std::vector<size_t> counts(feature.width());
     for (const uint32_t id : column.ids) ++counts[id];
     feature.dropped = std::ranges::max_element(counts) - counts.begin();
   }
-  if (feature.role != Role::kNumber) return;
+  if (feature.role != FeatureRole::kNumber) return;
   const Moments moments = MomentsOf(column.numbers);
   if (moments.count == 0) {
     throw QueryError(fmt::format(
@@ -188,9 +188,9 @@ Json Sample::Describe() const {
   for (size_t i = 0; i < feature_count_; ++i) {
     const Feature& feature = features_[i];
     Json& row = described.emplace_back(Json{{"input", feature.name}, {"null_count", columns_[i].nulls}});
-    if (feature.role == Role::kVector || feature.role == Role::kSparse) {
+    if (feature.role == FeatureRole::kVector || feature.role == FeatureRole::kSparse) {
       row["dimension"] = feature.width();
-    } else if (feature.role != Role::kNumber) {
+    } else if (feature.role != FeatureRole::kNumber) {
       row["category_count"] = feature.width() - (feature.categories.Find(kNullCategory) ? 1 : 0);
     } else if (const Moments moments = MomentsOf(columns_[i].numbers); moments.count != 0) {
       row.update({{"min", moments.least},
@@ -208,7 +208,7 @@ std::vector<double> Sample::Labels(bool has_numeric_classes, Fit& fit) {
   Column& column = columns_[feature_count_];
   if (column.nulls != 0) throw QueryError(fmt::format("The label column '{}' cannot have NULL values.", label.name));
   CheckFinite(label, column);
-  if (label.role == Role::kNumber) return std::move(column.numbers);
+  if (label.role == FeatureRole::kNumber) return std::move(column.numbers);
   if (label.width() < 2) {
     throw QueryError(
         "Classification model requires at least 2 unique labels and the label column had only 1 unique label.");

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/text.h"
 #include "sql/analyzer/expressions.h"
@@ -159,6 +160,15 @@ Output ResolvePlan(const ModelPlan& plan, const ModelCall& call, const std::opti
 }
 
 }  // namespace
+
+bool TakesModel(const std::string& name) {
+  constexpr auto kNames = std::to_array<std::string_view>(
+      {"AI.GENERATE_EMBEDDING", "AI.GENERATE_TABLE", "AI.GENERATE_TEXT", "ML.ARIMA_COEFFICIENTS", "ML.ARIMA_EVALUATE", "ML.CENTROIDS", "ML.CONFUSION_MATRIX", "ML.DETECT_ANOMALIES",
+       "ML.EVALUATE", "ML.EXPLAIN_FORECAST", "ML.EXPLAIN_PREDICT", "ML.FEATURE_IMPORTANCE", "ML.FEATURE_INFO", "ML.FORECAST",
+       "ML.GENERATE_EMBEDDING", "ML.GENERATE_TEXT", "ML.GLOBAL_EXPLAIN", "ML.PREDICT", "ML.PRINCIPAL_COMPONENTS", "ML.PRINCIPAL_COMPONENT_INFO",
+       "ML.RECOMMEND", "ML.RECONSTRUCTION_LOSS", "ML.ROC_CURVE", "ML.TRAINING_INFO", "ML.TRANSFORM", "ML.WEIGHTS"});
+  return std::ranges::count(kNames, name) != 0;
+}
 
 std::string ModelCall::InputColumns() const { return InputColumnsBut({}); }
 

@@ -15,6 +15,9 @@
 // What the analyzer and the kinds of model say to each other.
 namespace nq::sql {
 
+// Whether the name, in capitals, is that of one of BigQuery's common table functions of models.
+bool TakesModel(const std::string& name);
+
 // f(MODEL m [, TABLE t | (query)] [, STRUCT(value AS name, ...)]).
 struct ModelCall {
   // What a plan's query calls the columns of `input`, as a list for SELECT. In the result they have their own

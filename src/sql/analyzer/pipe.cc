@@ -43,7 +43,7 @@ const std::vector<size_t>& Targets(const NamedRows& rows, const ast::Name& name,
   return found;
 }
 
-void AddWindows(NamedRows& rows, Calls& windows) {
+void AddWindows(NamedRows& rows, Calls& windows, const Scope& scope) {
   rows.ordered &= windows.list.empty();
   rows.relation = ApplyAnalytics(rows.relation, std::move(windows.list), scope);
 }
@@ -55,7 +55,7 @@ void Assign(const Pipe& pipe, NamedRows& rows, const Scope& scope) {
   const std::vector<SelectedColumn> items =
       ResolveSelectList(pipe.select.items, rows.names,
                         scope.With(rows.names).In({is_set ? "pipe SET" : "pipe EXTEND", nullptr, &windows}));
-  AddWindows(rows, windows);
+  AddWindows(rows, windows, scope);
   Projection wholes(scope, rows.first_column);
   Projection projection(scope, scope.analysis->column_count);
   std::vector<NamedColumn> added(items.begin(), items.end());
@@ -96,7 +96,7 @@ void Where(const Pipe& pipe, NamedRows& rows, const Scope& scope) {
   Calls windows;
   const ExprPtr condition = ResolveCondition(
       *pipe.select.where, scope.With(rows.names).In({"pipe WHERE clause", nullptr, &windows}));
-  AddWindows(rows, windows);
+  AddWindows(rows, windows, scope);
   rows.relation = tree::Filter(rows.relation, condition);
   rows.ordered = false;
 }

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "sql/analyzer/expressions.h"
+#include "sql/analyzer/models.h"
 #include "sql/analyzer/queries.h"
 
 namespace nq::sql {
@@ -87,6 +88,8 @@ NamedRows ResolveTableFunction(const ast::FromItem& item, const Output* piped, c
   if (const auto& operands = item.expr->operands;
       !operands.empty() && operands[0]->kind == ast::ExprKind::kModelArgument)
     return Open(CallModel(item, piped, scope), item.alias, first_column);
+  if (TakesModel(name))
+    throw QueryError("The first argument of " + name + " must be MODEL and the name of a model", item.position);
   if (name.starts_with("ML.") || name.starts_with("AI.") || name == "EXTERNAL_OBJECT_TRANSFORM") {
     throw Unsupported("The table function " + name, item.position);
   }

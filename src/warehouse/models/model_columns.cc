@@ -11,7 +11,7 @@
 namespace nq::warehouse {
 namespace {
 
-using learning::Role;
+using learning::FeatureRole;
 
 // Statistics are arrays of numbers or of texts. The analyzer knows which.
 Json StatisticsJson(const Value& array) {
@@ -56,7 +56,7 @@ void Expand(const StructField& column, const std::string& sql, bool splits_times
   constexpr std::pair<const char*, const char*> kParts[] = {{"DOM", "DAY"},  {"DOW", "DAYOFWEEK"}, {"MOY", "MONTH"}, {"HOD", "HOUR"},
                                                             {"MOH", "MINUTE"}, {"WOY", "WEEK"}, {"YEAR", "YEAR"}};
   for (const auto& [prefix, part] : kParts) {
-    into.features.push_back({fmt::format("_TS_{}_{}", prefix, name), Role::kCategory});
+    into.features.push_back({fmt::format("_TS_{}_{}", prefix, name), FeatureRole::kCategory});
     into.sql.push_back(fmt::format("CAST(EXTRACT({} FROM {} AT TIME ZONE 'UTC') AS STRING)", part, sql));
   }
 }
@@ -86,13 +86,13 @@ ModelColumns ModelColumnsFrom(const Json& json) {
   return columns;
 }
 
-std::optional<Role> RoleOf(const Type& type) {
-  if (type.is_number() || type.is(TypeKind::kTimestamp)) return Role::kNumber;
-  if (IsCategory(type)) return Role::kCategory;
+std::optional<FeatureRole> RoleOf(const Type& type) {
+  if (type.is_number() || type.is(TypeKind::kTimestamp)) return FeatureRole::kNumber;
+  if (IsCategory(type)) return FeatureRole::kCategory;
   if (!type.is(TypeKind::kArray)) return std::nullopt;
-  if (type.element().is_number()) return Role::kVector;
-  if (IsSparseItem(type.element())) return Role::kSparse;
-  return IsCategory(type.element()) ? std::optional(Role::kCategories) : std::nullopt;
+  if (type.element().is_number()) return FeatureRole::kVector;
+  if (IsSparseItem(type.element())) return FeatureRole::kSparse;
+  return IsCategory(type.element()) ? std::optional(FeatureRole::kCategories) : std::nullopt;
 }
 
 std::string ConvertedSql(const std::string& sql, const Type& type) {
@@ -105,15 +105,15 @@ std::string ConvertedSql(const std::string& sql, const Type& type) {
                      ConvertedSql("item", type.element()));
 }
 
-Type TypeFor(Role role) {
+Type TypeFor(FeatureRole role) {
   switch (role) {
-    case Role::kNumber:
+    case FeatureRole::kNumber:
       return TypeKind::kFloat64;
-    case Role::kVector:
+    case FeatureRole::kVector:
       return Type::Array(TypeKind::kFloat64);
-    case Role::kCategory:
+    case FeatureRole::kCategory:
       return TypeKind::kString;
-    case Role::kCategories:
+    case FeatureRole::kCategories:
       return Type::Array(TypeKind::kString);
     default:
       return Type::Array(Type::Struct({{"", TypeKind::kString}, {"", TypeKind::kFloat64}}));
@@ -134,7 +134,7 @@ ExpandedFeatures::ExpandedFeatures(const std::vector<StructField>& columns, bool
 }
 
 void ExpandedFeatures::AddLabel(const StructField& label, size_t index, bool is_class) {
-  features.push_back({label.name, is_class ? Role::kCategory : Role::kNumber});
+  features.push_back({label.name, is_class ? FeatureRole::kCategory : FeatureRole::kNumber});
   sql.push_back(fmt::format("CAST({} AS {})", sql::ModelCall::Feature(index), is_class ? "STRING" : "FLOAT64"));
 }
 

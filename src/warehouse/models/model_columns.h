@@ -38,9 +38,9 @@ struct ExpandedFeatures {
 // Throws for a column of a type that cannot be a feature.
 void CheckFeatures(const std::vector<StructField>& columns);
 // These two are for a column that is no STRUCT. The second gives GoogleSQL of the type that its role has.
-std::optional<learning::Role> RoleOf(const Type& type);
+std::optional<learning::FeatureRole> RoleOf(const Type& type);
 std::string ConvertedSql(const std::string& sql, const Type& type);
 // The type of the column that has the role.
-Type TypeFor(learning::Role role);
+Type TypeFor(learning::FeatureRole role);
 
 }  // namespace nq::warehouse

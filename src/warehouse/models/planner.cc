@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include "base/error.h"
 #include "base/json_fields.h"
@@ -20,15 +19,6 @@ namespace {
 using learning::Items;
 using learning::Sources;
 
-bool IsModelFunctionOfBigQuery(const std::string& name) {
-  constexpr auto kNames = std::to_array<std::string_view>(
-      {"ML.ARIMA_COEFFICIENTS", "ML.ARIMA_EVALUATE", "ML.CENTROIDS", "ML.CONFUSION_MATRIX", "ML.DETECT_ANOMALIES",
-       "ML.EVALUATE", "ML.EXPLAIN_FORECAST", "ML.EXPLAIN_PREDICT", "ML.FEATURE_IMPORTANCE", "ML.FORECAST",
-       "ML.GENERATE_TEXT", "ML.GLOBAL_EXPLAIN", "ML.PREDICT", "ML.PRINCIPAL_COMPONENTS", "ML.PRINCIPAL_COMPONENT_INFO",
-       "ML.RECOMMEND", "ML.RECONSTRUCTION_LOSS", "ML.ROC_CURVE", "ML.TRAINING_INFO", "ML.WEIGHTS"});
-  return std::ranges::count(kNames, name) != 0;
-}
-
 }  // namespace
 
 Planner::Planner(Compiler& compiler, const MlModel& model, const sql::ModelCall& call)
@@ -41,7 +31,7 @@ Planner::Planner(Compiler& compiler, const MlModel& model, const sql::ModelCall&
 sql::ModelPlan Planner::Plan(std::optional<sql::ModelPlan> (*own)(Planner&)) {
   std::optional<sql::ModelPlan> plan = PlanCommon();
   if (!plan) plan = own(*this);
-  if (!plan && !IsModelFunctionOfBigQuery(call_.function))
+  if (!plan && (!sql::TakesModel(call_.function) || call_.function.ends_with("_EMBEDDING")))
     throw Unsupported(fmt::format("The table function {} with a model of type {}", call_.function, model_.type), call_.position);
   if (!plan) throw call_.Refusal(fmt::format("It does not apply to a model of type {}.", model_.type));
   for (const auto& [name, value] : call_.settings) {
@@ -189,7 +179,7 @@ sql::ModelPlan Planner::Vectors(const std::string& id, int64_t first_id, bool in
       const learning::Feature& feature = fit_->features[i];
       const std::span<const double> numbers = fit_->weights.column(k).subspan(offsets[i], feature.width());
       Json& row = rows.emplace_back(Json{{id, first_id + k}, {"feature", feature.name}});
-      if (feature.role != learning::Role::kNumber) {
+      if (feature.role != learning::FeatureRole::kNumber) {
         row["categorical_value"] = CategoryRows(feature, numbers, "value");
       } else {
         row["numerical_value"] = in_original_units ? (numbers[0] * feature.scale) + feature.center : numbers[0];

@@ -50,7 +50,7 @@ void AddWeights(const Fit& fit, size_t score, bool is_standardized, Json& rows) 
   for (size_t i = 0; i < fit.features.size(); ++i) {
     const learning::Feature& feature = fit.features[i];
     const std::span<const double> weights = fit.weights.column(score).subspan(offsets[i], feature.width());
-    if (feature.role != learning::Role::kNumber) {
+    if (feature.role != learning::FeatureRole::kNumber) {
       add(feature.name)["category_weights"] = CategoryRows(feature, weights, "weight");
     } else if (is_standardized) {
       add(feature.name)["weight"] = weights[0];

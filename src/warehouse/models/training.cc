@@ -168,7 +168,7 @@ class Trainer {
       const std::string column = sql::ModelCall::Feature(features.size());
       const bool is_plain = type.kind() <= TypeKind::kTimestamp;
       if (!is_plain) opaque.push_back(features.size());
-      features.push_back({name, is_plain ? *RoleOf(type) : learning::Role::kCategory});
+      features.push_back({name, is_plain ? *RoleOf(type) : learning::FeatureRole::kCategory});
       selected.push_back(is_plain ? ConvertedSql(column, type) : fmt::format("IF({} IS NULL, NULL, '')", column));
     }
     if (features.empty()) return Json::array();
