@@ -37,23 +37,38 @@ def load(server: Server, gcs_root: Path, features: Numbers, labels: Numbers) -> 
     columns = {f"x{i}": column for i, column in enumerate(features.T)}
     (gcs_root / "b").mkdir()
     parquet.write_table(pa.table(columns | {"label": labels}), gcs_root / "b/rows")
-    server.query("CREATE SCHEMA b; LOAD DATA INTO b.t FROM FILES (format = 'PARQUET', uris = ['gs://b/rows'])")
+    server.query(
+        "CREATE SCHEMA b; LOAD DATA INTO b.t FROM FILES (format = 'PARQUET', uris = ['gs://b/rows'])"
+    )
 
 
 def measure(server: Server, features: Numbers, labels: Numbers, repeat: int) -> None:
     train = "CREATE OR REPLACE MODEL b.m OPTIONS (model_type = 'LINEAR_REG') AS SELECT * FROM b.t"
     other = LinearRegression()
     print("| Work | ms | The other, ms | Ratio |\n|---|--:|--:|--:|")
-    compare("Training, against scikit-learn", lambda: server.query(train), lambda: other.fit(features, labels), repeat)
+    compare(
+        "Training, against scikit-learn",
+        lambda: server.query(train),
+        lambda: other.fit(features, labels),
+        repeat,
+    )
 
     *weights, (_, intercept) = server.query("SELECT processed_input, weight FROM ML.WEIGHTS(MODEL b.m)")
     if not np.allclose([float(weight) for _, weight in weights], other.coef_, atol=0.01):
         sys.exit("The two models differ")
     formula = " + ".join([intercept, *(f"{weight} * {name}" for name, weight in weights)])
-    predicted, written = "SELECT SUM(predicted_label) FROM ML.PREDICT(MODEL b.m, TABLE b.t)", f"SELECT SUM({formula}) FROM b.t"
+    predicted, written = (
+        "SELECT SUM(predicted_label) FROM ML.PREDICT(MODEL b.m, TABLE b.t)",
+        f"SELECT SUM({formula}) FROM b.t",
+    )
     if not math.isclose(*(float(server.query(sql)[0][0]) for sql in (predicted, written))):
         sys.exit("The two predictions differ")
-    compare("Prediction, against the formula", lambda: server.query(predicted), lambda: server.query(written), repeat)
+    compare(
+        "Prediction, against the formula",
+        lambda: server.query(predicted),
+        lambda: server.query(written),
+        repeat,
+    )
 
 
 def main() -> None:

@@ -22,7 +22,9 @@ Eigen::Map<const Eigen::MatrixXd> View(const Matrix& matrix) {
 }
 
 Eigen::Map<Eigen::ArrayXd> View(std::span<double> cells) { return {cells.data(), std::ssize(cells)}; }
-Eigen::Map<const Eigen::ArrayXd> View(std::span<const double> cells) { return {cells.data(), std::ssize(cells)}; }
+Eigen::Map<const Eigen::ArrayXd> View(std::span<const double> cells) {
+  return {cells.data(), std::ssize(cells)};
+}
 
 }  // namespace
 
@@ -62,7 +64,8 @@ Matrix SquaredDistances(const Block& block, const Matrix& points) {
     const double from_origin = Dot(categories, categories);
     for (size_t row = 0; row < block.rows() && !categories.empty(); ++row) {
       double distance = from_origin;
-      for (const auto [index, value] : block.sparse(row)) distance += value * (value - (2 * points(index, k)));
+      for (const auto [index, value] : block.sparse(row))
+        distance += value * (value - (2 * points(index, k)));
       distances(row, k) += std::max(distance, 0.0);
     }
   }
@@ -71,7 +74,8 @@ Matrix SquaredDistances(const Block& block, const Matrix& points) {
 
 std::vector<double> SquaredNorms(const Block& block) {
   std::vector<double> norms(block.rows());
-  for (size_t i = 0; i < block.dense.columns(); ++i) View(std::span(norms)) += View(block.dense.column(i)).square();
+  for (size_t i = 0; i < block.dense.columns(); ++i)
+    View(std::span(norms)) += View(block.dense.column(i)).square();
   for (size_t row = 0; row < block.rows(); ++row) {
     for (const Block::Entry& entry : block.sparse(row)) norms[row] += entry.value * entry.value;
   }
@@ -80,7 +84,8 @@ std::vector<double> SquaredNorms(const Block& block) {
 
 void AddTransposedProduct(const Block& block, const Matrix& factors, Matrix& sum) {
   for (size_t k = 0; k < factors.columns(); ++k) {
-    for (size_t i = 0; i < block.dense.columns(); ++i) sum(i, k) += Dot(block.dense.column(i), factors.column(k));
+    for (size_t i = 0; i < block.dense.columns(); ++i)
+      sum(i, k) += Dot(block.dense.column(i), factors.column(k));
     for (size_t row = 0; row < block.rows() && !block.entries.empty(); ++row) {
       for (const auto [index, value] : block.sparse(row)) sum(index, k) += value * factors(row, k);
     }
@@ -93,7 +98,10 @@ Matrix Gram(const Blocks& blocks, size_t width) {
     ThreadContext::CheckCancelled();
     const auto numbers = static_cast<Index>(block.dense.columns());
     if (numbers != 0)
-      View(gram).topLeftCorner(numbers, numbers).selfadjointView<Eigen::Upper>().rankUpdate(View(block.dense).transpose());
+      View(gram)
+          .topLeftCorner(numbers, numbers)
+          .selfadjointView<Eigen::Upper>()
+          .rankUpdate(View(block.dense).transpose());
     for (size_t row = 0; row < block.rows(); ++row) {
       for (const auto [index, value] : block.sparse(row)) {
         for (size_t i = 0; i < block.dense.columns(); ++i) gram(i, index) += value * block.dense(row, i);

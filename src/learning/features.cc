@@ -36,7 +36,8 @@ void AppendNumbers(Column& column, const VectorReader& source, size_t first, siz
   }
 }
 
-void AppendVectors(Column& column, const VectorReader& source, size_t first, size_t rows, const Feature& feature) {
+void AppendVectors(Column& column, const VectorReader& source, size_t first, size_t rows,
+                   const Feature& feature) {
   const VectorReader elements = source.elements();
   for (size_t row = first; row < first + rows; ++row) {
     const auto [offset, length] = ItemsAt(source, row);
@@ -47,15 +48,16 @@ void AppendVectors(Column& column, const VectorReader& source, size_t first, siz
           feature.name, feature.dimension, length));
     }
     for (size_t i = offset; i < offset + length; ++i) {
-      if (elements.IsNull(i)) throw QueryError(fmt::format("An array in column '{}' has a NULL element.", feature.name));
+      if (elements.IsNull(i))
+        throw QueryError(fmt::format("An array in column '{}' has a NULL element.", feature.name));
     }
     AppendNumbers(column, elements, offset, length, 0);
   }
 }
 
 // A category counts once in a row. Where it has values, they are added up.
-void AppendCategoryLists(Column& column, const VectorReader& source, size_t first, size_t rows, FeatureRole role,
-                         const IdOf& id_of) {
+void AppendCategoryLists(Column& column, const VectorReader& source, size_t first, size_t rows,
+                         FeatureRole role, const IdOf& id_of) {
   const bool has_values = role == FeatureRole::kSparse;
   const VectorReader texts = has_values ? source.elements().field(0) : source.elements();
   const VectorReader values = has_values ? source.elements().field(1) : texts;
@@ -85,15 +87,16 @@ void Append(Column& column, const VectorReader& source, size_t first, size_t row
             double missing, const IdOf& id_of) {
   if (feature.role == FeatureRole::kNumber) return AppendNumbers(column, source, first, rows, missing);
   if (feature.role == FeatureRole::kVector) return AppendVectors(column, source, first, rows, feature);
-  if (feature.role != FeatureRole::kCategory) return AppendCategoryLists(column, source, first, rows, feature.role, id_of);
+  if (feature.role != FeatureRole::kCategory)
+    return AppendCategoryLists(column, source, first, rows, feature.role, id_of);
   for (size_t row = first; row < first + rows; ++row) {
     if (const auto id = id_of(CategoryAt(source, row))) column.ids.push_back(*id);
     column.starts.push_back(column.ids.size());
   }
 }
 
-void EncodeNumbers(const Feature& feature, const Column& column, size_t offset, std::span<const uint32_t> order,
-                   Blocks& blocks) {
+void EncodeNumbers(const Feature& feature, const Column& column, size_t offset,
+                   std::span<const uint32_t> order, Blocks& blocks) {
   const size_t width = feature.width();
   const double center = feature.center;
   const double factor = 1 / feature.scale;
@@ -118,7 +121,8 @@ void EncodeCategories(const std::vector<Feature>& features, std::span<const Colu
       const Column& column = columns[i];
       for (size_t at = column.starts[order[row]]; at < column.starts[order[row] + 1]; ++at) {
         if (column.ids[at] != features[i].dropped)
-          block.entries.push_back({offsets[i] + column.ids[at], column.numbers.empty() ? 1 : column.numbers[at]});
+          block.entries.push_back(
+              {offsets[i] + column.ids[at], column.numbers.empty() ? 1 : column.numbers[at]});
       }
     }
     block.starts[row + 1] = block.entries.size();
@@ -134,7 +138,9 @@ std::optional<uint32_t> Vocabulary::Find(std::string_view text) const {
 
 uint32_t Vocabulary::Add(std::string_view text) {
   if (const auto id = Find(text)) return *id;
-  return ids_[texts_.emplace_back(text)] = static_cast<uint32_t>(texts_.size() - 1);
+  const auto id = static_cast<uint32_t>(texts_.size());
+  ids_.emplace(texts_.emplace_back(text), id);
+  return id;
 }
 
 std::vector<size_t> OffsetsOf(const std::vector<Feature>& features) {
@@ -150,13 +156,16 @@ std::vector<size_t> OffsetsOf(const std::vector<Feature>& features) {
 }
 
 void Column::Observe(const VectorReader& source, size_t rows, Feature& feature) {
-  if (feature.role == FeatureRole::kVector && feature.dimension == 0) feature.dimension = ItemsAt(source, 0).length;
+  if (feature.role == FeatureRole::kVector && feature.dimension == 0)
+    feature.dimension = ItemsAt(source, 0).length;
   const size_t start = numbers.size();
-  Append(*this, source, 0, rows, feature, NAN, [&](std::string_view text) { return feature.categories.Add(text); });
+  Append(*this, source, 0, rows, feature, NAN,
+         [&](std::string_view text) { return feature.categories.Add(text); });
   size_t new_nulls = 0;
   for (size_t row = 0; row < rows && source.may_have_nulls(); ++row) new_nulls += source.IsNull(row) ? 1 : 0;
   nulls += new_nulls;
-  const auto odd = std::ranges::count_if(std::span(numbers).subspan(start), [](double x) { return !std::isfinite(x); });
+  const auto odd =
+      std::ranges::count_if(std::span(numbers).subspan(start), [](double x) { return !std::isfinite(x); });
   is_finite &= static_cast<size_t>(odd) == (feature.role == FeatureRole::kNumber ? new_nulls : 0);
 }
 

@@ -45,7 +45,11 @@ class Vocabulary {
 
 struct Feature {
   bool is_dense() const { return role == FeatureRole::kNumber || role == FeatureRole::kVector; }
-  size_t width() const { return role == FeatureRole::kNumber ? 1 : role == FeatureRole::kVector ? dimension : categories.texts().size(); }
+  size_t width() const {
+    return role == FeatureRole::kNumber   ? 1
+           : role == FeatureRole::kVector ? dimension
+                                          : categories.texts().size();
+  }
 
   std::string name;
   FeatureRole role = FeatureRole::kNumber;
@@ -81,8 +85,8 @@ struct Column {
 Blocks Encode(const std::vector<Feature>& features, std::span<const Column> columns,
               std::span<const uint32_t> order);
 // Encodes rows of the engine's, for a trained model.
-Blocks Encode(const std::vector<Feature>& features, std::span<const engine::VectorReader> sources, size_t first,
-              size_t rows);
+Blocks Encode(const std::vector<Feature>& features, std::span<const engine::VectorReader> sources,
+              size_t first, size_t rows);
 
 // Throws past limits::kValues.
 void CheckValueCount(size_t values);

@@ -22,8 +22,12 @@ std::vector<double> NumbersFrom(const Json& list) {
 }
 
 Json FeatureJson(const Feature& feature) {
-  Json json = {{"name", feature.name},   {"role", feature.role},           {"mean", feature.mean},
-               {"center", feature.center}, {"scale", feature.scale}, {"dimension", feature.dimension},
+  Json json = {{"name", feature.name},
+               {"role", feature.role},
+               {"mean", feature.mean},
+               {"center", feature.center},
+               {"scale", feature.scale},
+               {"dimension", feature.dimension},
                {"categories", feature.categories.texts()}};
   if (feature.dropped) json["dropped"] = *feature.dropped;
   return json;

@@ -25,7 +25,8 @@ Matrix SquaresTo(const Block& block, const Matrix& points, bool by_cosine) {
   const std::vector<double> norms = by_cosine ? SquaredNorms(block) : std::vector<double>();
   for (size_t k = 0; k < points.columns() && by_cosine; ++k) {
     const double norm = Dot(points.column(k), points.column(k));
-    for (size_t row = 0; row < block.rows(); ++row) squares(row, k) = CosineGap(squares(row, k), norm * norms[row]);
+    for (size_t row = 0; row < block.rows(); ++row)
+      squares(row, k) = CosineGap(squares(row, k), norm * norms[row]);
   }
   if (!std::ranges::all_of(squares.cells(), [](double square) { return std::isfinite(square); }))
     throw QueryError("A row has no distance to the centroids, as a feature is NaN or too large.");
@@ -41,7 +42,10 @@ size_t Nearest(const Matrix& squares, size_t row) {
 // What falls to each centroid.
 struct Assignment {
   Assignment(const Blocks& blocks, const Fit& fit)
-      : sums(fit.weights.rows(), fit.weights.columns()), sizes(sums.columns()), distances(sizes), squares(sizes) {
+      : sums(fit.weights.rows(), fit.weights.columns()),
+        sizes(sums.columns()),
+        distances(sizes),
+        squares(sizes) {
     for (const Block& block : blocks) {
       const Matrix all = SquaresTo(block, fit.weights, fit.by_cosine);
       for (size_t row = 0; row < block.rows(); ++row) {
@@ -73,12 +77,15 @@ void DrawCentroids(const Blocks& blocks, bool by_distance, Fit& fit) {
   for (size_t k = 0; k < fit.weights.columns(); ++k) {
     std::vector<double> reach;
     double total = 0;
-    for (const double square : nearest) reach.push_back(total += square <= kSame ? 0 : by_distance ? square : 1);
+    for (const double square : nearest)
+      reach.push_back(total += square <= kSame ? 0 : by_distance ? square : 1);
     if (total == 0) {
-      throw QueryError(fmt::format("The input data has only {} distinct rows, which are too few for {} clusters.", k,
-                                   fit.weights.columns()));
+      throw QueryError(
+          fmt::format("The input data has only {} distinct rows, which are too few for {} clusters.", k,
+                      fit.weights.columns()));
     }
-    size_t row = std::ranges::upper_bound(reach, total * static_cast<double>(chance() >> 12) * 0x1p-52) - reach.begin();
+    size_t row = std::ranges::upper_bound(reach, total * static_cast<double>(chance() >> 12) * 0x1p-52) -
+                 reach.begin();
     auto holder = blocks.begin();
     for (; row >= holder->rows(); ++holder) row -= holder->rows();
     Matrix point(fit.weights.rows(), 1);
@@ -99,12 +106,13 @@ void TakeMarkedCentroids(const Blocks& blocks, Fit& fit) {
   size_t marked = 0;
   for (const Block& block : blocks) {
     for (size_t row = 0; row < block.rows(); ++row) {
-      if (block.labels[row] != 0 && marked++ < fit.weights.columns()) block.AddRowTo(row, fit.weights.column(marked - 1));
+      if (block.labels[row] != 0 && marked++ < fit.weights.columns())
+        block.AddRowTo(row, fit.weights.column(marked - 1));
     }
   }
   if (marked == fit.weights.columns()) return;
-  throw QueryError(fmt::format("The number of TRUE rows in KMEANS_INIT_COL, {}, must equal NUM_CLUSTERS, {}.", marked,
-                               fit.weights.columns()));
+  throw QueryError(fmt::format("The number of TRUE rows in KMEANS_INIT_COL, {}, must equal NUM_CLUSTERS, {}.",
+                               marked, fit.weights.columns()));
 }
 
 Json ClusterInfo(const Assignment& assignment) {
@@ -179,7 +187,8 @@ std::vector<Items> NormalizedDistances(const Block& block, const Fit& fit) {
   std::vector<Items> rows;
   for (size_t row = 0; row < block.rows(); ++row) {
     const size_t k = Nearest(squares, row);
-    rows.push_back({{std::to_string(k + 1), squares(row, k) == 0 ? 0 : std::sqrt(squares(row, k)) / fit.spreads[k]}});
+    rows.push_back(
+        {{std::to_string(k + 1), squares(row, k) == 0 ? 0 : std::sqrt(squares(row, k)) / fit.spreads[k]}});
   }
   return rows;
 }
@@ -196,8 +205,9 @@ Items ClusteringMetrics(const Blocks& blocks, const Fit& fit) {
     double worst = 0;
     for (const size_t other : used) {
       if (other == k) continue;
-      worst = std::max(worst, (scatter(k) + scatter(other)) /
-                                  DistanceBetween(fit.weights.column(k), fit.weights.column(other), fit.by_cosine));
+      worst = std::max(worst,
+                       (scatter(k) + scatter(other)) /
+                           DistanceBetween(fit.weights.column(k), fit.weights.column(other), fit.by_cosine));
     }
     index += worst / static_cast<double>(used.size());
   }

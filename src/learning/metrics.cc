@@ -84,7 +84,8 @@ double LogLoss(const Blocks& blocks, const std::vector<Matrix>& probabilities) {
   for (size_t i = 0; i < blocks.size(); ++i) {
     for (size_t row = 0; row < blocks[i].rows(); ++row) {
       const auto label = static_cast<size_t>(blocks[i].labels[row]);
-      sum -= std::log(std::max(label < probabilities[i].columns() ? probabilities[i](row, label) : 0, kLeast));
+      sum -=
+          std::log(std::max(label < probabilities[i].columns() ? probabilities[i](row, label) : 0, kLeast));
     }
   }
   return sum / static_cast<double>(RowCount(blocks));
@@ -108,8 +109,8 @@ std::vector<double> Percentiles(const Ranking& ranking) {
 
 }  // namespace
 
-Blocks EncodeLabelled(const Fit& fit, std::span<const engine::VectorReader> sources, size_t first, size_t rows,
-                      std::vector<std::string>& classes) {
+Blocks EncodeLabelled(const Fit& fit, std::span<const engine::VectorReader> sources, size_t first,
+                      size_t rows, std::vector<std::string>& classes) {
   constexpr size_t kMostLabels = 1000;
   Blocks blocks = Encode(fit.features, sources, first, rows);
   Vocabulary known;
@@ -118,11 +119,14 @@ Blocks EncodeLabelled(const Fit& fit, std::span<const engine::VectorReader> sour
   size_t next = first;
   for (Block& block : blocks) {
     for (; block.labels.size() < block.rows(); ++next) {
-      if (labels.IsNull(next)) throw QueryError("The label column of the evaluation data cannot have NULL values.");
-      block.labels.push_back(fit.classes.empty() ? labels.Get<double>(next) : known.Add(labels.Get<std::string_view>(next)));
+      if (labels.IsNull(next))
+        throw QueryError("The label column of the evaluation data cannot have NULL values.");
+      block.labels.push_back(fit.classes.empty() ? labels.Get<double>(next)
+                                                 : known.Add(labels.Get<std::string_view>(next)));
     }
     if (known.texts().size() > kMostLabels)
-      throw QueryError("The label column of the evaluation data has more than " + std::to_string(kMostLabels) + " unique labels.");
+      throw QueryError("The label column of the evaluation data has more than " +
+                       std::to_string(kMostLabels) + " unique labels.");
   }
   classes = known.texts();
   return blocks;
@@ -143,7 +147,8 @@ Items RegressionMetrics(const Blocks& blocks, const Fit& fit) {
       if (!std::isfinite(error)) throw QueryError("The evaluation data cannot have NaN or infinite values.");
       absolute += std::abs(error);
       squared += error * error;
-      logarithmic += std::pow(std::log1p(std::max(scores(row, 0), 0.0)) - std::log1p(std::max(label, 0.0)), 2);
+      logarithmic +=
+          std::pow(std::log1p(std::max(scores(row, 0), 0.0)) - std::log1p(std::max(label, 0.0)), 2);
     }
   }
   const double spread = Variance(labels);
@@ -151,7 +156,8 @@ Items RegressionMetrics(const Blocks& blocks, const Fit& fit) {
   const auto middle = errors.begin() + ((std::ssize(errors) - 1) / 2);
   std::ranges::nth_element(errors, middle, {}, [](double error) { return std::abs(error); });
   return AsItems({absolute / count, squared / count, logarithmic / count, std::abs(*middle),
-                  spread == 0 ? NAN : 1 - (squared / count / spread), spread == 0 ? NAN : 1 - (unexplained / spread)});
+                  spread == 0 ? NAN : 1 - (squared / count / spread),
+                  spread == 0 ? NAN : 1 - (unexplained / spread)});
 }
 
 Items ClassifierMetrics(const Blocks& blocks, const Fit& fit, size_t classes, double threshold) {
@@ -181,7 +187,8 @@ Items ClassifierMetrics(const Blocks& blocks, const Fit& fit, size_t classes, do
                   LogLoss(blocks, probabilities), areas == 0 ? NAN : area / areas});
 }
 
-Items ConfusionMatrix(const Blocks& blocks, const Fit& fit, const std::vector<std::string>& classes, double threshold) {
+Items ConfusionMatrix(const Blocks& blocks, const Fit& fit, const std::vector<std::string>& classes,
+                      double threshold) {
   const Matrix counts = CountPredictions(blocks, ProbabilitiesOf(blocks, fit), classes.size(), threshold);
   Items items;
   for (size_t expected = 0; expected < classes.size(); ++expected) {

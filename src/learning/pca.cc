@@ -16,16 +16,18 @@ void FindComponents(const Blocks& blocks, std::optional<size_t> count, double ra
   if (width > limits::kPcaFeatures)
     throw Unsupported(fmt::format("A PCA model of more than {} encoded features", limits::kPcaFeatures));
   if (count.value_or(1) > std::min(width, rows)) {
-    throw QueryError(fmt::format("NUM_PRINCIPAL_COMPONENTS cannot be larger than the number of rows, {}, or the "
-                                 "total feature cardinality, {}.",
-                                 rows, width));
+    throw QueryError(
+        fmt::format("NUM_PRINCIPAL_COMPONENTS cannot be larger than the number of rows, {}, or the "
+                    "total feature cardinality, {}.",
+                    rows, width));
   }
   Spectrum spectrum = Decompose(Gram(blocks, width));
   for (double& value : spectrum.values) {
     value = std::max(value, 0.0) / static_cast<double>(std::max<size_t>(rows - 1, 1));
     fit.total_variance += value;
   }
-  if (fit.total_variance == 0) throw QueryError("The input data has no variance, and so no principal components.");
+  if (fit.total_variance == 0)
+    throw QueryError("The input data has no variance, and so no principal components.");
   double explained = 0;
   for (const double value : spectrum.values) {
     if (count ? fit.spreads.size() == *count : explained > ratio * fit.total_variance) break;
@@ -35,7 +37,8 @@ void FindComponents(const Blocks& blocks, std::optional<size_t> count, double ra
   for (size_t k = 0; k < fit.spreads.size(); ++k) {
     const std::span<const double> vector = spectrum.vectors.column(k);
     const double largest = std::ranges::max(vector, {}, [](double x) { return std::abs(x); });
-    std::ranges::transform(vector, fit.weights.column(k).begin(), [&](double x) { return (largest < 0 ? -x : x) + 0.0; });
+    std::ranges::transform(vector, fit.weights.column(k).begin(),
+                           [&](double x) { return (largest < 0 ? -x : x) + 0.0; });
   }
   std::vector<double> scores;
   for (const Block& block : blocks) {

@@ -1,7 +1,9 @@
-// The analytic functions of BigQuery ML, which learn statistics from a whole column and apply them to each row.
+// The analytic functions of BigQuery ML, which learn statistics from a whole column and apply them to each
+// row.
 //
-// The analyzer takes each call in two steps, so that TRANSFORM can keep the statistics. The lowering of ML.F is
-// the aggregate that gives them, and the scalar $ML.F takes the value, the statistics and the other arguments.
+// The analyzer takes each call in two steps, so that TRANSFORM can keep the statistics. The lowering of ML.F
+// is the aggregate that gives them, and the scalar $ML.F takes the value, the statistics and the other
+// arguments.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -27,18 +29,22 @@ Numbers Sorted(const List<double>& list) {
   Numbers numbers(list.size());
   for (size_t i = 0; i < list.size(); ++i) {
     numbers[i] = list[i] + 0.0;
-    if (!std::isfinite(numbers[i])) throw QueryError("A preprocessing function of BigQuery ML cannot learn from NaN or infinite values");
+    if (!std::isfinite(numbers[i]))
+      throw QueryError("A preprocessing function of BigQuery ML cannot learn from NaN or infinite values");
   }
   std::ranges::sort(numbers);
   return numbers;
 }
 
 double Mean(const Numbers& numbers) {
-  return static_cast<double>(std::accumulate(numbers.begin(), numbers.end(), 0.0L) / static_cast<long double>(numbers.size()));
+  return static_cast<double>(std::accumulate(numbers.begin(), numbers.end(), 0.0L) /
+                             static_cast<long double>(numbers.size()));
 }
 
 // The least value that has that share of them at or below it.
-double Quantile(const Numbers& sorted, size_t part, size_t parts) { return sorted[((sorted.size() * part) - 1) / parts]; }
+double Quantile(const Numbers& sorted, size_t part, size_t parts) {
+  return sorted[((sorted.size() * part) - 1) / parts];
+}
 
 // A scaler's statistics are a centre and a divisor. It has none if there are no values.
 Numbers Scaling(double center, double divisor) {
@@ -67,7 +73,8 @@ Numbers FitMaxAbs(const List<double>& list) {
 }
 
 Numbers FitRobust(const List<double>& list, const List<int64_t>& range, bool centers, bool scales) {
-  if (range.size() != 2 || range.IsNull(0) || range.IsNull(1) || range[0] <= 0 || range[0] >= range[1] || range[1] >= 100)
+  if (range.size() != 2 || range.IsNull(0) || range.IsNull(1) || range[0] <= 0 || range[0] >= range[1] ||
+      range[1] >= 100)
     throw QueryError("The quantile range of ML.ROBUST_SCALER must be two ascending numbers between 1 and 99");
   const Numbers numbers = Sorted(list);
   if (numbers.empty()) return {};
@@ -87,7 +94,8 @@ std::optional<double> ScaleToUnit(double x, const List<double>& scaling) {
 Numbers FitQuantiles(const List<double>& list, int64_t buckets, Text /*format*/) {
   constexpr int64_t kMostBuckets = 10'000;
   if (buckets < 1 || buckets > kMostBuckets)
-    throw QueryError(fmt::format("The number of buckets of ML.QUANTILE_BUCKETIZE must be from 1 to {}", kMostBuckets));
+    throw QueryError(
+        fmt::format("The number of buckets of ML.QUANTILE_BUCKETIZE must be from 1 to {}", kMostBuckets));
   const Numbers numbers = Sorted(list);
   Numbers points;
   for (int64_t i = 1; i < buckets && !numbers.empty(); ++i) points.push_back(Quantile(numbers, i, buckets));
@@ -110,15 +118,19 @@ std::vector<std::pair<T, int64_t>> ByFrequency(const List<T>& list) {
 Numbers FitNumberImputer(const List<double>& list, Text strategy) {
   const std::string name = AsciiLower(strategy);
   if (name != "mean" && name != "median" && name != "most_frequent")
-    throw QueryError(fmt::format("The strategy of ML.IMPUTER must be mean, median or most_frequent, not {}", strategy));
+    throw QueryError(
+        fmt::format("The strategy of ML.IMPUTER must be mean, median or most_frequent, not {}", strategy));
   const Numbers numbers = Sorted(list);
   if (numbers.empty()) return {};
-  return {name == "mean" ? Mean(numbers) : name == "median" ? Quantile(numbers, 1, 2) : ByFrequency(list)[0].first + 0.0};
+  return {name == "mean"     ? Mean(numbers)
+          : name == "median" ? Quantile(numbers, 1, 2)
+                             : ByFrequency(list)[0].first + 0.0};
 }
 
 Words FitTextImputer(const List<Text>& list, Text strategy) {
   if (!EqualsIgnoreCase(strategy, "most_frequent"))
-    throw QueryError(fmt::format("The strategy of ML.IMPUTER for a STRING must be most_frequent, not {}", strategy));
+    throw QueryError(
+        fmt::format("The strategy of ML.IMPUTER for a STRING must be most_frequent, not {}", strategy));
   return list.size() == 0 ? Words() : Words{std::string(ByFrequency(list)[0].first)};
 }
 
@@ -126,7 +138,8 @@ Words FitOneHot(const List<Text>& list, Text drop, int64_t top, int64_t least_co
   constexpr int64_t kTooMany = 1'000'000;
   const bool drops = EqualsIgnoreCase(drop, "most_frequent");
   if (!drops && !EqualsIgnoreCase(drop, "none"))
-    throw QueryError(fmt::format("The drop of ML.ONE_HOT_ENCODER must be none or most_frequent, not {}", drop));
+    throw QueryError(
+        fmt::format("The drop of ML.ONE_HOT_ENCODER must be none or most_frequent, not {}", drop));
   if (top < 1 || top >= kTooMany) throw QueryError("The top_k of an encoder must be from 1 to 999,999");
   if (least_count < 0) throw QueryError("The frequency_threshold of an encoder cannot be negative");
   Words words(1);
@@ -145,7 +158,8 @@ Words FitVocabulary(const List<Text>& list, int64_t top, int64_t least_count) {
 // From 1; 0 for NULL and for a text that is not among the words.
 int64_t IndexIn(std::optional<Text> text, const List<Text>& words) {
   const auto indexes = std::views::iota(size_t{1}, words.size());
-  const auto found = text ? std::ranges::lower_bound(indexes, *text, {}, [&](size_t i) { return words[i]; }) : indexes.end();
+  const auto found =
+      text ? std::ranges::lower_bound(indexes, *text, {}, [&](size_t i) { return words[i]; }) : indexes.end();
   return found != indexes.end() && words[*found] == text ? static_cast<int64_t>(*found) : 0;
 }
 
@@ -174,7 +188,8 @@ std::vector<Hot> MultiHot(std::optional<List<Text>> texts, const List<Text>& wor
   return hots;
 }
 
-// `fit` takes an array of the values that are not NULL, or of their elements, and then the settings.
+// `fit` takes an array of the values that are not NULL, or of the distinct elements of each, and then the
+// settings.
 void DeclareFitted(const std::string& name, const Type& value, const std::vector<Parameter>& settings,
                    const Type& result, const KernelBody& fit, Lowering apply) {
   const Type all = value.is(kArray) ? value : Type::Array(value);
@@ -187,9 +202,11 @@ void DeclareFitted(const std::string& name, const Type& value, const std::vector
   const Kernel kernel(name, std::move(types), all, fit);
   Analytic(name).Takes(std::move(parameters), result).Lowers([kernel, all](const Call& call) {
     std::vector<std::string> arguments = SqlOf(call.arguments);
-    const std::string list = call.Collect(call.arguments[0]);
-    arguments[0] = Apply("coalesce", {call.type(0).is(kArray) ? Apply("flatten", {list}) : list,
-                                      engine::LiteralSql(Value(all, std::vector<Value>()))});
+    const std::string list =
+        call.type(0).is(kArray)
+            ? Apply("flatten", {call.Collect({Apply("list_distinct", {call.sql(0)}), all})})
+            : call.Collect(call.arguments[0]);
+    arguments[0] = Apply("coalesce", {list, engine::LiteralSql(Value(all, std::vector<Value>()))});
     return kernel(arguments);
   });
   Scalar("$" + name).Takes({value, all, Repeated(kAny)}, result).Lowers(std::move(apply));
@@ -211,16 +228,21 @@ void DeclareForNumbers() {
                 EachRow(FitRobust), scale);
   DeclareFitted("ML.MIN_MAX_SCALER", kFloat64, {}, kFloat64, EachRow(FitMinMax),
                 Applying("ml_scale_to_unit", kFloat64, kFloat64, EachRow(ScaleToUnit)));
-  DeclareFitted("ML.QUANTILE_BUCKETIZE", kFloat64, {kInt64, Optional(kString, Value::String("bucket_names"))}, kString,
-                EachRow(FitQuantiles), [](const Call& call) {
+  DeclareFitted("ML.QUANTILE_BUCKETIZE", kFloat64, {kInt64, Optional(kString, Value::String("bucket_names"))},
+                kString, EachRow(FitQuantiles), [](const Call& call) {
                   const std::vector<Argument>& given = call.arguments;
-                  return CallFunction("ML.BUCKETIZE", {given[0], given[1], Argument::Constant(Value::Bool(false)), given[3]}, call.context).sql;
+                  return CallFunction("ML.BUCKETIZE",
+                                      {given[0], given[1], Argument::Constant(Value::Bool(false)), given[3]},
+                                      call.context)
+                      .sql;
                 });
 }
 
 void Declare() {
   DeclareForNumbers();
-  const Lowering fill = [](const Call& call) { return Apply("coalesce", {call.sql(0), Apply("list_extract", {call.sql(1), "1"})}); };
+  const Lowering fill = [](const Call& call) {
+    return Apply("coalesce", {call.sql(0), Apply("list_extract", {call.sql(1), "1"})});
+  };
   DeclareFitted("ML.IMPUTER", kFloat64, {kString}, kFloat64, EachRow(FitNumberImputer), fill);
   DeclareFitted("ML.IMPUTER", kString, {kString}, kString, EachRow(FitTextImputer), fill);
 
@@ -230,8 +252,8 @@ void Declare() {
   const Type hots = Type::Array(Type::Struct({{"index", kInt64}, {"value", kFloat64}}));
   DeclareFitted("ML.LABEL_ENCODER", kString, {top, least_count}, kInt64, EachRow(FitVocabulary),
                 Applying("ml_label", kString, kInt64, EachRow(IndexIn)));
-  DeclareFitted("ML.ONE_HOT_ENCODER", kString, {Optional(kString, Value::String("none")), top, least_count}, hots,
-                EachRow(FitOneHot), Applying("ml_one_hot", kString, hots, EachRow(OneHot)));
+  DeclareFitted("ML.ONE_HOT_ENCODER", kString, {Optional(kString, Value::String("none")), top, least_count},
+                hots, EachRow(FitOneHot), Applying("ml_one_hot", kString, hots, EachRow(OneHot)));
   DeclareFitted("ML.MULTI_HOT_ENCODER", texts, {top, least_count}, hots, EachRow(FitVocabulary),
                 Applying("ml_multi_hot", texts, hots, EachRow(MultiHot)));
 }

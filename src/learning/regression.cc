@@ -50,13 +50,15 @@ class Objective {
   // What regularization adds to that.
   double Penalty(const Point& point, double rows) const {
     double sum = 0;
-    for (const double w : point.weights.cells()) sum += (settings_.l1 * std::abs(w)) + (settings_.l2 * w * w / 2);
+    for (const double w : point.weights.cells())
+      sum += (settings_.l1 * std::abs(w)) + (settings_.l2 * w * w / 2);
     return (classifies_ ? 1 : 2) * sum / rows;
   }
 
   // Of the sum of the rows' losses.
   Point Gradient(const Blocks& blocks, const Point& point) const {
-    Point gradient{{point.weights.rows(), point.weights.columns()}, std::vector<double>(point.intercepts.size())};
+    Point gradient{{point.weights.rows(), point.weights.columns()},
+                   std::vector<double>(point.intercepts.size())};
     for (const Block& block : blocks) {
       const Matrix errors = Errors(block, ScoresBy(block, point.weights, point.intercepts));
       AddTransposedProduct(block, errors, gradient.weights);
@@ -85,7 +87,8 @@ class Objective {
   double RowLoss(const Matrix& scores, size_t row, double label) const {
     const double first = scores(row, 0);
     if (!classifies_) return (first - label) * (first - label);
-    if (scores.columns() == 1) return std::max(first, 0.0) + std::log1p(std::exp(-std::abs(first))) - (label * first);
+    if (scores.columns() == 1)
+      return std::max(first, 0.0) + std::log1p(std::exp(-std::abs(first))) - (label * first);
     double greatest = first;
     for (size_t k = 1; k < scores.columns(); ++k) greatest = std::max(greatest, scores(row, k));
     double sum = 0;
@@ -99,7 +102,8 @@ class Objective {
       const size_t of_class = scores.columns() == 1 ? 1 : k;
       for (size_t row = 0; row < block.rows(); ++row) {
         const double label = block.labels[row];
-        scores(row, k) = classifies_ ? WeightOf(label) * (probabilities(row, of_class) - (static_cast<size_t>(label) == of_class ? 1 : 0))
+        scores(row, k) = classifies_ ? WeightOf(label) * (probabilities(row, of_class) -
+                                                          (static_cast<size_t>(label) == of_class ? 1 : 0))
                                      : scores(row, k) - label;
       }
     }
@@ -123,7 +127,8 @@ Trial SearchRate(const Trial& last, const std::function<Trial(double rate)>& att
   constexpr int kMostTries = 200;
   Trial best;
   for (int i = 0; i < kUsualTries || (i < kMostTries && !(best.total <= last.total)); ++i) {
-    if (Trial trial = attempt(std::ldexp(last.rate, 1 - i)); trial.total < best.total) best = std::move(trial);
+    if (Trial trial = attempt(std::ldexp(last.rate, 1 - i)); trial.total < best.total)
+      best = std::move(trial);
   }
   return best;
 }
@@ -131,7 +136,11 @@ Trial SearchRate(const Trial& last, const std::function<Trial(double rate)>& att
 // The normal equations, with features and labels centred if there is an intercept.
 struct NormalEquations {
   NormalEquations(const Blocks& blocks, const Descent& settings, size_t width)
-      : blocks(blocks), l2(settings.l2), rows(static_cast<double>(RowCount(blocks))), means(width, 1), right(width, 1) {
+      : blocks(blocks),
+        l2(settings.l2),
+        rows(static_cast<double>(RowCount(blocks))),
+        means(width, 1),
+        right(width, 1) {
     for (const Block& block : blocks) mean_label += settings.fits_intercept ? Sum(block.labels) / rows : 0;
     for (const Block& block : blocks) {
       Matrix factors(block.rows(), 1);
@@ -147,12 +156,14 @@ struct NormalEquations {
     const size_t width = means.rows();
     Matrix left = Gram(blocks, width);
     std::vector<double> scales(width);
-    for (size_t i = 0; i < width; ++i) scales[i] = i < blocks[0].dense.columns() && left(i, i) > 0 ? std::sqrt(rows / left(i, i)) : 1;
+    for (size_t i = 0; i < width; ++i)
+      scales[i] = i < blocks[0].dense.columns() && left(i, i) > 0 ? std::sqrt(rows / left(i, i)) : 1;
     double reach = 0;
     for (size_t j = 0; j < width; ++j) {
       reach = std::max(reach, left(j, j) * scales[j] * scales[j]);
       left(j, j) += l2;
-      for (size_t i = 0; i < width; ++i) left(i, j) = (left(i, j) - (rows * means(i, 0) * means(j, 0))) * scales[i] * scales[j];
+      for (size_t i = 0; i < width; ++i)
+        left(i, j) = (left(i, j) - (rows * means(i, 0) * means(j, 0))) * scales[i] * scales[j];
     }
     const Spectrum spectrum = Decompose(left);
     const double noise = reach * static_cast<double>(width) * DBL_EPSILON * 64;
@@ -160,7 +171,8 @@ struct NormalEquations {
     for (size_t k = 0; k < width && spectrum.values[k] > noise; ++k) {
       double along = 0;
       for (size_t i = 0; i < width; ++i) along += spectrum.vectors(i, k) * scales[i] * right(i, 0);
-      for (size_t i = 0; i < width; ++i) solution(i, 0) += spectrum.vectors(i, k) * scales[i] * along / spectrum.values[k];
+      for (size_t i = 0; i < width; ++i)
+        solution(i, 0) += spectrum.vectors(i, k) * scales[i] * along / spectrum.values[k];
     }
     return solution;
   }
@@ -188,7 +200,8 @@ struct NormalEquations {
         residual(i, 0) -= length * applied(i, 0);
       }
       const double before = std::exchange(size, Dot(residual.cells(), residual.cells()));
-      for (size_t i = 0; i < means.rows(); ++i) direction(i, 0) = residual(i, 0) + (size / before * direction(i, 0));
+      for (size_t i = 0; i < means.rows(); ++i)
+        direction(i, 0) = residual(i, 0) + (size / before * direction(i, 0));
     }
     return solution;
   }
@@ -205,7 +218,8 @@ struct NormalEquations {
 Json Iteration(int64_t index, double loss, std::optional<double> held_out_loss, int64_t start_ms) {
   if (!std::isfinite(loss) || !std::isfinite(held_out_loss.value_or(0)))
     throw QueryError("The training loss is not finite. Lower the learning rate, or scale the label down.");
-  Json row = {{"training_run", 0}, {"iteration", index}, {"loss", loss}, {"duration_ms", NowMillis() - start_ms}};
+  Json row = {
+      {"training_run", 0}, {"iteration", index}, {"loss", loss}, {"duration_ms", NowMillis() - start_ms}};
   if (held_out_loss) row["eval_loss"] = *held_out_loss;
   return row;
 }
@@ -221,16 +235,19 @@ Items Attributions(const Block& block, size_t row, const Fit& fit, const std::ve
   for (size_t i = 0; i < fit.features.size(); ++i) {
     const size_t end = offsets[i] + fit.features[i].width();
     double sum = 0;
-    for (size_t j = offsets[i]; j < end && fit.features[i].is_dense(); ++j) sum += block.dense(row, j) * fit.weights(j, score);
-    for (const auto [index, value] : block.sparse(row)) sum += index >= offsets[i] && index < end ? value * fit.weights(index, score) : 0;
+    for (size_t j = offsets[i]; j < end && fit.features[i].is_dense(); ++j)
+      sum += block.dense(row, j) * fit.weights(j, score);
+    for (const auto [index, value] : block.sparse(row))
+      sum += index >= offsets[i] && index < end ? value * fit.weights(index, score) : 0;
     items.push_back({fit.features[i].name, (sign * sum) + 0.0});
   }
   return items;
 }
 
 void SortByMagnitude(Items& items) {
-  std::ranges::stable_sort(items, std::greater(),
-                           [](const Item& item) { return std::isnan(item.number) ? INFINITY : std::abs(item.number); });
+  std::ranges::stable_sort(items, std::greater(), [](const Item& item) {
+    return std::isnan(item.number) ? INFINITY : std::abs(item.number);
+  });
 }
 
 }  // namespace
@@ -240,11 +257,13 @@ Json SolveLeastSquares(const Examples& examples, const Descent& settings, Fit& f
   const int64_t start_ms = NowMillis();
   fit.Allot(1);
   const NormalEquations equations(examples.training, settings, fit.width());
-  if (fit.width() != 0) fit.weights = fit.width() <= kMostToDecompose ? equations.SolveDirectly() : equations.SolveInSteps();
+  if (fit.width() != 0)
+    fit.weights = fit.width() <= kMostToDecompose ? equations.SolveDirectly() : equations.SolveInSteps();
   fit.intercepts = {equations.mean_label - Dot(equations.means.cells(), fit.weights.cells())};
   const Objective objective(settings, /*classifies=*/false);
   const Point point{fit.weights, fit.intercepts};
-  return Json::array({Iteration(0, objective.Loss(examples.training, point), HeldOutLoss(objective, examples, point), start_ms)});
+  return Json::array({Iteration(0, objective.Loss(examples.training, point),
+                                HeldOutLoss(objective, examples, point), start_ms)});
 }
 
 Json Descend(const Examples& examples, const Descent& settings, Fit& fit) {
@@ -262,9 +281,12 @@ Json Descend(const Examples& examples, const Descent& settings, Fit& fit) {
   for (int64_t i = 0; i < settings.stopping.most_iterations; ++i) {
     const int64_t start_ms = NowMillis();
     const Point gradient = objective.Gradient(examples.training, last.point);
-    const auto attempt = [&](double rate) { return measure(objective.Step(last.point, gradient, rate / rows), rate); };
+    const auto attempt = [&](double rate) {
+      return measure(objective.Step(last.point, gradient, rate / rows), rate);
+    };
     last = settings.searches_rate ? SearchRate(last, attempt) : attempt(last.rate);
-    const std::optional<double> held_out = std::isfinite(last.loss) ? HeldOutLoss(objective, examples, last.point) : std::nullopt;
+    const std::optional<double> held_out =
+        std::isfinite(last.loss) ? HeldOutLoss(objective, examples, last.point) : std::nullopt;
     iterations.emplace_back(Iteration(i, last.loss, held_out, start_ms))["learning_rate"] = last.rate;
     const double before = std::exchange(watched, held_out.value_or(last.loss));
     if (settings.stopping.IsDone(before, watched)) break;
@@ -297,17 +319,20 @@ Matrix Probabilities(const Matrix& scores) {
     double greatest = scores(row, 0);
     for (size_t k = 1; k < scores.columns(); ++k) greatest = std::max(greatest, scores(row, k));
     double sum = 0;
-    for (size_t k = 0; k < scores.columns(); ++k) sum += probabilities(row, k) = std::exp(scores(row, k) - greatest);
+    for (size_t k = 0; k < scores.columns(); ++k)
+      sum += probabilities(row, k) = std::exp(scores(row, k) - greatest);
     for (size_t k = 0; k < scores.columns(); ++k) probabilities(row, k) /= sum;
   }
   return probabilities;
 }
 
 size_t PredictedClass(const Matrix& probabilities, size_t row, double threshold) {
-  if (std::isnan(probabilities(row, 0))) throw QueryError("A row cannot be classified, as a feature is NaN or infinite.");
+  if (std::isnan(probabilities(row, 0)))
+    throw QueryError("A row cannot be classified, as a feature is NaN or infinite.");
   if (probabilities.columns() == 2) return probabilities(row, 1) > threshold ? 1 : 0;
   size_t best = 0;
-  for (size_t k = 1; k < probabilities.columns(); ++k) best = probabilities(row, k) > probabilities(row, best) ? k : best;
+  for (size_t k = 1; k < probabilities.columns(); ++k)
+    best = probabilities(row, k) > probabilities(row, best) ? k : best;
   return best;
 }
 
@@ -319,7 +344,8 @@ std::vector<Items> Classify(const Block& block, const Fit& fit, double threshold
     items.reserve(fit.classes.size() + 1);
     items.push_back({fit.classes[PredictedClass(probabilities, row, threshold)]});
     for (size_t k = fit.classes.size(); k-- > 0;) items.push_back({fit.classes[k], probabilities(row, k)});
-    if (fit.classes.size() > 2) std::ranges::stable_sort(items.begin() + 1, items.end(), std::greater(), &Item::number);
+    if (fit.classes.size() > 2)
+      std::ranges::stable_sort(items.begin() + 1, items.end(), std::greater(), &Item::number);
   }
   return rows;
 }
@@ -336,9 +362,10 @@ std::vector<Items> Explain(const Block& block, const Fit& fit, double threshold,
     Items items = Attributions(block, row, fit, offsets, score, sign);
     SortByMagnitude(items);
     items.resize(std::min(items.size(), most_features));
-    items.insert(items.begin(), {fit.classes.empty() ? Item() : Item{fit.classes[predicted], probabilities(row, predicted)},
-                                 {"", sign * fit.intercepts[score]},
-                                 {"", sign * scores(row, score)}});
+    items.insert(items.begin(),
+                 {fit.classes.empty() ? Item() : Item{fit.classes[predicted], probabilities(row, predicted)},
+                  {"", sign * fit.intercepts[score]},
+                  {"", sign * scores(row, score)}});
     rows.push_back(std::move(items));
   }
   return rows;

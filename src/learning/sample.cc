@@ -45,7 +45,8 @@ void SortCategories(Feature& feature, Column& column,
   }
 }
 
-void AddToHashes(const Feature& feature, const Column& column, std::vector<std::pair<uint64_t, uint32_t>>& hashes) {
+void AddToHashes(const Feature& feature, const Column& column,
+                 std::vector<std::pair<uint64_t, uint32_t>>& hashes) {
   const size_t width = feature.width();
   for (auto& [hash, row] : hashes) {
     const size_t first = feature.is_dense() ? row * width : column.starts[row];
@@ -79,7 +80,7 @@ Moments MomentsOf(const std::vector<double>& numbers) {
   if (moments.count == 0) return moments;
   moments.mean = moments.least;
   const double reach = std::max(std::abs(moments.least), std::abs(moments.greatest));
-  if (moments.least == moments.greatest || !std::isnormal(reach * 0x1p-64)) return moments;
+  if (moments.least == moments.greatest || !std::isnormal(reach * 0x1p-128)) return moments;
   const double unit = std::ldexp(1, std::ilogb(reach) - 60);
   const double per_unit = 1 / unit;
   __int128 sum = 0;
@@ -124,18 +125,22 @@ void Settle(Feature& feature, Column& column, const Encoding& encoding) {
   if (feature.role != FeatureRole::kNumber) return;
   const Moments moments = MomentsOf(column.numbers);
   if (moments.count == 0) {
-    throw QueryError(fmt::format(
-        "Failed to calculate mean since the entries in corresponding column '{}' are all NULLs.", feature.name));
+    throw QueryError(
+        fmt::format("Failed to calculate mean since the entries in corresponding column '{}' are all NULLs.",
+                    feature.name));
   }
   feature.mean = moments.mean;
   if (encoding.centers) feature.center = moments.mean;
   if (encoding.scales && std::isnormal(moments.deviation)) feature.scale = moments.deviation;
-  if (column.nulls != 0) std::ranges::replace_if(column.numbers, [](double x) { return std::isnan(x); }, moments.mean);
+  if (column.nulls != 0)
+    std::ranges::replace_if(column.numbers, [](double x) { return std::isnan(x); }, moments.mean);
 }
 
 // Numbers that are too long for a long double are told apart by their text.
 bool IsLessAsNumber(const std::string& a, const std::string& b) {
-  const auto number = [](const std::string& text) { return text == "nan" ? -INFINITY : std::strtold(text.c_str(), nullptr); };
+  const auto number = [](const std::string& text) {
+    return text == "nan" ? -INFINITY : std::strtold(text.c_str(), nullptr);
+  };
   return std::pair(number(a), a) < std::pair(number(b), b);
 }
 
@@ -148,7 +153,8 @@ void Label(Blocks& blocks, const std::vector<double>& labels, std::span<const ui
 
 }  // namespace
 
-Sample::Sample(engine::BatchSource& source, std::vector<Feature> features, std::optional<Feature> label, bool has_key)
+Sample::Sample(engine::BatchSource& source, std::vector<Feature> features, std::optional<Feature> label,
+               bool has_key)
     : features_(std::move(features)), feature_count_(features_.size()), has_label_(label.has_value()) {
   if (label) features_.push_back(*std::move(label));
   if (has_key) features_.emplace_back();
@@ -206,17 +212,20 @@ Json Sample::Describe() const {
 std::vector<double> Sample::Labels(bool has_numeric_classes, Fit& fit) {
   Feature& label = features_[feature_count_];
   Column& column = columns_[feature_count_];
-  if (column.nulls != 0) throw QueryError(fmt::format("The label column '{}' cannot have NULL values.", label.name));
+  if (column.nulls != 0)
+    throw QueryError(fmt::format("The label column '{}' cannot have NULL values.", label.name));
   CheckFinite(label, column);
   if (label.role == FeatureRole::kNumber) return std::move(column.numbers);
   if (label.width() < 2) {
     throw QueryError(
-        "Classification model requires at least 2 unique labels and the label column had only 1 unique label.");
+        "Classification model requires at least 2 unique labels and the label column had only 1 unique "
+        "label.");
   }
   if (label.width() > limits::kClasses) {
-    throw QueryError(fmt::format("Classification model currently only supports classification with up to {} "
-                                 "unique labels and the label column had {} unique labels.",
-                                 limits::kClasses, label.width()));
+    throw QueryError(
+        fmt::format("Classification model currently only supports classification with up to {} "
+                    "unique labels and the label column had {} unique labels.",
+                    limits::kClasses, label.width()));
   }
   if (has_numeric_classes) SortCategories(label, column, IsLessAsNumber);
   fit.classes = label.categories.texts();
@@ -228,7 +237,8 @@ size_t Sample::MoveHeldOutLast(const Split& split) {
   constexpr size_t kFewestToSplit = 500;
   constexpr size_t kMostHeldOut = 10'000;
   if (split.method == Split::kNone) return rows();
-  if (split.method == Split::kAuto) return rows() - (rows() < kFewestToSplit ? 0 : std::min(rows() / 5, kMostHeldOut));
+  if (split.method == Split::kAuto)
+    return rows() - (rows() < kFewestToSplit ? 0 : std::min(rows() / 5, kMostHeldOut));
   const size_t kept = rows() - std::llround(split.fraction * static_cast<double>(rows()));
   if (split.method == Split::kRandom || (split.method == Split::kSequential && kept == rows())) return kept;
   const std::vector<double>& keys = columns_.back().numbers;
@@ -238,10 +248,12 @@ size_t Sample::MoveHeldOutLast(const Split& split) {
     std::ranges::nth_element(sorted, sorted.begin() + static_cast<ptrdiff_t>(kept));
     threshold = std::max(threshold, sorted[kept]);
   }
-  return rows() - std::ranges::stable_partition(order_, [&](uint32_t row) { return keys[row] < threshold; }).size();
+  return rows() -
+         std::ranges::stable_partition(order_, [&](uint32_t row) { return keys[row] < threshold; }).size();
 }
 
-Examples Sample::Prepare(const Encoding& encoding, const Split& split, bool has_numeric_classes, Fit& fit) && {
+Examples Sample::Prepare(const Encoding& encoding, const Split& split, bool has_numeric_classes,
+                         Fit& fit) && {
   const std::vector<double> labels = has_label_ ? Labels(has_numeric_classes, fit) : std::vector<double>();
   for (size_t i = 0; i < feature_count_; ++i) Settle(features_[i], columns_[i], encoding);
   const size_t kept = MoveHeldOutLast(split);

@@ -46,12 +46,14 @@ struct Examples {
 class Sample {
  public:
   // The source's columns are the features, then the label if there is one, then a FLOAT64 key if `has_key`.
-  Sample(engine::BatchSource& source, std::vector<Feature> features, std::optional<Feature> label, bool has_key);
+  Sample(engine::BatchSource& source, std::vector<Feature> features, std::optional<Feature> label,
+         bool has_key);
 
   size_t rows() const { return order_.size(); }
   // The rows of ML.FEATURE_INFO.
   Json Describe() const;
-  // Sets the fit's features and classes, and leaves the sample empty. Throws for data that cannot be learnt from.
+  // Sets the fit's features and classes, and leaves the sample empty. Throws for data that cannot be learnt
+  // from.
   Examples Prepare(const Encoding& encoding, const Split& split, bool has_numeric_classes, Fit& fit) &&;
 
  private:

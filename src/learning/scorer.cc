@@ -34,12 +34,15 @@ std::shared_ptr<const Scorer> ScorerOf(const sql::Rows& run) {
   return ThreadContext::Get()->state->Of<Scorers>().At(run.arguments[0].Get<int64_t>(0));
 }
 
-Type ItemsType() { return Type::Array(Type::Struct({{"word", TypeKind::kString}, {"number", TypeKind::kFloat64}})); }
+Type ItemsType() {
+  return Type::Array(Type::Struct({{"word", TypeKind::kString}, {"number", TypeKind::kFloat64}}));
+}
 
 void WriteItems(engine::VectorWriter& result, size_t first_row, const std::vector<Items>& rows) {
   std::vector<size_t> starts;
   starts.reserve(rows.size());
-  for (const Items& items : rows) starts.push_back(result.AppendList(first_row + starts.size(), items.size()));
+  for (const Items& items : rows)
+    starts.push_back(result.AppendList(first_row + starts.size(), items.size()));
   engine::VectorWriter words = result.elements().field(0);
   engine::VectorWriter numbers = result.elements().field(1);
   for (size_t row = 0; row < rows.size(); ++row) {
@@ -52,7 +55,8 @@ void WriteItems(engine::VectorWriter& result, size_t first_row, const std::vecto
 
 void RunNumber(sql::Rows& run) {
   if (run.rows == 0) return;
-  for (const double number : ScorerOf(run)->number(run.arguments.subspan(1), run.rows)) run.result.Set(run.row++, number);
+  for (const double number : ScorerOf(run)->number(run.arguments.subspan(1), run.rows))
+    run.result.Set(run.row++, number);
 }
 
 void RunItems(sql::Rows& run) {
@@ -70,22 +74,26 @@ void RunSummary(sql::Rows& run) {
       continue;
     }
     std::vector<engine::VectorReader> fields;
-    while (std::ssize(fields) < run.arguments[1].Get<int64_t>(run.row)) fields.push_back(lists.elements().field(fields.size()));
+    while (std::ssize(fields) < run.arguments[1].Get<int64_t>(run.row))
+      fields.push_back(lists.elements().field(fields.size()));
     const auto [first, rows] = lists.Get<engine::ListEntry>(run.row);
     WriteItems(run.result, run.row, {ScorerOf(run)->summary(fields, first, rows)});
   }
 }
 
-const sql::Kernel kNumberKernel("model_number", {TypeKind::kInt64, std::nullopt}, TypeKind::kFloat64, RunNumber, /*variadic=*/true);
-const sql::Kernel kItemsKernel("model_items", {TypeKind::kInt64, std::nullopt}, ItemsType(), RunItems, /*variadic=*/true);
-const sql::Kernel kSummaryKernel("model_summary", {TypeKind::kInt64, TypeKind::kInt64, std::nullopt}, ItemsType(), RunSummary);
+const sql::Kernel kNumberKernel("model_number", {TypeKind::kInt64, std::nullopt}, TypeKind::kFloat64,
+                                RunNumber, /*variadic=*/true);
+const sql::Kernel kItemsKernel("model_items", {TypeKind::kInt64, std::nullopt}, ItemsType(), RunItems,
+                               /*variadic=*/true);
+const sql::Kernel kSummaryKernel("model_summary", {TypeKind::kInt64, TypeKind::kInt64, std::nullopt},
+                                 ItemsType(), RunSummary);
 
 }  // namespace
 
 Type Scorer::result() const { return number ? TypeKind::kFloat64 : ItemsType(); }
 
-std::string LowerScorer(const std::shared_ptr<const Scorer>& scorer, const std::vector<std::string>& arguments,
-                        const Context& context) {
+std::string LowerScorer(const std::shared_ptr<const Scorer>& scorer,
+                        const std::vector<std::string>& arguments, const Context& context) {
   std::vector<std::string> all = {engine::LiteralSql(Value::Int64(context.state->Of<Scorers>().Add(scorer)))};
   if (scorer->summary) {
     return kSummaryKernel({all[0], engine::LiteralSql(Value::Int64(std::ssize(arguments))),

@@ -30,7 +30,7 @@ struct Scorer {
 };
 
 // The engine's SQL of a call. The caller keeps the scorer alive for as long as that runs.
-std::string LowerScorer(const std::shared_ptr<const Scorer>& scorer, const std::vector<std::string>& arguments,
-                        const Context& context);
+std::string LowerScorer(const std::shared_ptr<const Scorer>& scorer,
+                        const std::vector<std::string>& arguments, const Context& context);
 
 }  // namespace nq::learning

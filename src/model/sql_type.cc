@@ -20,7 +20,8 @@ Type DataTypeFrom(const Json& json) {
   const std::string name = RequireString(json, "typeKind");
   const std::optional<TypeKind> kind = KindFromName(name);
   if (!kind) throw Invalid("Invalid value for typeKind: " + name);
-  if (kind == TypeKind::kStruct) return Type::Struct(SqlFieldsFrom(ArrayOrEmpty(RequireObject(json, "structType"), "fields")));
+  if (kind == TypeKind::kStruct)
+    return Type::Struct(SqlFieldsFrom(ArrayOrEmpty(RequireObject(json, "structType"), "fields")));
   if (kind != TypeKind::kArray && kind != TypeKind::kRange) return *kind;
   const Type element =
       DataTypeFrom(RequireObject(json, kind == TypeKind::kArray ? "arrayElementType" : "rangeElementType"));

@@ -17,7 +17,7 @@ def sql(client, dataset):
     """sql(text) gives the rows as a frame; sql.load(name, frame) makes a table."""
 
     def run(text):
-        reply = client.query_and_wait(text.replace("d.", f"{dataset}."))
+        reply = client.query_and_wait(text.replace("d.", f"{dataset}."), retry=None, job_retry=None)
         return pd.DataFrame([dict(row) for row in reply])
 
     def load(name, frame):
@@ -64,7 +64,7 @@ def test_linear_regression_has_bigquerys_metrics(sql, penguins):
     sql(f"CREATE MODEL d.m OPTIONS (model_type = 'linear_reg', input_label_cols = ['body_mass_g']) AS {rows}")
     for arguments in "MODEL d.m", f"MODEL d.m, ({rows})":
         [found] = sql(f"SELECT * FROM ML.EVALUATE({arguments})").to_dict("records")
-        assert round(found["mean_absolute_error"], 5) == 227.01223
+        assert found["mean_absolute_error"] == approx(227.01223, abs=1e-5)
         assert round(found["mean_squared_error"], 6) == 81838.159892
         assert round(found["median_absolute_error"], 6) == 173.080816
         assert round(found["r2_score"], 6) == 0.872377
@@ -76,6 +76,10 @@ def test_pca_has_bigquerys_eigenvalues(sql, penguins):
     assert found.eigenvalue.round(6).tolist() == [3.278657, 1.270829, 1.125354]
     total = sql("SELECT * FROM ML.EVALUATE(MODEL d.m)").total_explained_variance_ratio[0]
     assert total == approx(found.cumulative_explained_variance_ratio[2])
+    errors = sql("""SELECT ROUND(mean_squared_error, 6) AS error FROM ML.DETECT_ANOMALIES(MODEL d.m, STRUCT(0.1 AS contamination),
+        (SELECT 'Adelie' species, 'Torgersen' island, 39.5 bill_length_mm, 18.8 bill_depth_mm,
+                196 flipper_length_mm, 3750 body_mass_g, 'male' sex))""")
+    assert errors.error[0] == 0.254188
 
 
 def test_logistic_regression_is_near_bigquerys(sql, penguins):
@@ -134,8 +138,9 @@ def test_many_categories_are_solved_exactly(sql):
 )
 def test_logistic_probabilities_and_metrics(sql, points, label, options, weights):
     train(sql, "logistic_reg", label, f", l2_reg = 10 {options} {CONVERGE}")
-    other = linear_model.LogisticRegression(C=0.1, class_weight=weights, tol=1e-10)
-    expected = other.fit(standardized(points), points[label]).predict_proba(standardized(points))
+    other = linear_model.LogisticRegression(class_weight=weights, tol=1e-10)
+    other.fit(standardized(points), points[label], sample_weight=np.full(len(points), 1 / 10))
+    expected = other.predict_proba(standardized(points))
     scored = sql("""SELECT predicted_label, ARRAY(SELECT prob FROM UNNEST(predicted_label_probs) ORDER BY label) p
                     FROM ML.PREDICT(MODEL d.m, TABLE d.points) ORDER BY id""")
     ours, truth, predicted = np.array(scored.p.tolist()), points[label], scored.predicted_label
@@ -148,7 +153,9 @@ def test_logistic_probabilities_and_metrics(sql, points, label, options, weights
             "accuracy": metrics.accuracy_score(truth, predicted),
             "f1_score": metrics.f1_score(truth, predicted, average=average),
             "log_loss": metrics.log_loss(truth, ours),
-            "roc_auc": metrics.roc_auc_score(truth, ours[:, 1] if label == "two" else ours, multi_class="ovr"),
+            "roc_auc": metrics.roc_auc_score(
+                truth, ours[:, 1] if label == "two" else ours, multi_class="ovr"
+            ),
         }
     )
     confusion = sql("SELECT * EXCEPT (expected_label) FROM ML.CONFUSION_MATRIX(MODEL d.m)")
@@ -172,8 +179,12 @@ def test_kmeans_from_the_same_start(sql, points):
 
 
 def test_pca_projections(sql, points):
-    sql("CREATE MODEL d.m OPTIONS (model_type = 'pca', num_principal_components = 2) AS SELECT a, b, c, d FROM d.points")
-    ours = sql("SELECT principal_component_1, principal_component_2 FROM ML.PREDICT(MODEL d.m, TABLE d.points) ORDER BY id")
+    sql(
+        "CREATE MODEL d.m OPTIONS (model_type = 'pca', num_principal_components = 2) AS SELECT a, b, c, d FROM d.points"
+    )
+    ours = sql(
+        "SELECT principal_component_1, principal_component_2 FROM ML.PREDICT(MODEL d.m, TABLE d.points) ORDER BY id"
+    )
     assert np.abs(ours.to_numpy() - decomposition.PCA(2).fit_transform(standardized(points))).max() < 1e-8
 
 
@@ -187,7 +198,7 @@ def test_the_same_rows_give_the_same_model_in_any_order(sql, points, kind):
                 OPTIONS (model_type = {kind}) AS
                 SELECT a, b, d, CAST(three AS STRING) AS name, SPLIT(FORMAT('%d', id), '') AS digits, two AS label
                 FROM d.points ORDER BY {order} LIMIT 9999""")
-        rows = "(SELECT 0.1 a, 2.0 b, 1e6 d, '1' name, ['7', '2'] digits)"
+        rows = "(SELECT 0.1 a, 0 label, 2.0 b, 1e6 d, '1' name, ['7', '2'] digits)"
         scores.append(sql(f"SELECT TO_JSON_STRING(p) AS json FROM ML.PREDICT(MODEL d.m, {rows}) p").json[0])
     assert len(set(scores)) == 1
 

@@ -34,7 +34,9 @@ def test_the_resource_and_the_job(client, dataset):
     assert (model.model_type, model.description, model.location) == ("LINEAR_REGRESSION", "A line", "US")
     assert [(c.name, c.type.type_kind) for c in model.feature_columns] == [("x", "INT64")]
     assert [c.name for c in model.label_columns] == ["predicted_label"]
-    assert [(c.name, c.transform_sql) for c in model.transform_columns] == [("scaled", "ML.MAX_ABS_SCALER(x) OVER ()")]
+    assert [(c.name, c.transform_sql) for c in model.transform_columns] == [
+        ("scaled", "ML.MAX_ABS_SCALER(x) OVER ()")
+    ]
     [run] = model.training_runs
     assert run["trainingOptions"]["optimizationStrategy"] == "NORMAL_EQUATION"
     assert run["evaluationMetrics"]["regressionMetrics"]["rSquared"] == pytest.approx(1)
@@ -84,7 +86,9 @@ def test_views_and_routines_use_the_model_as_it_now_is(server, dataset):
 
 def test_training_sees_only_the_rows_that_a_policy_allows(server, dataset):
     server.query(f"CREATE TABLE t AS {ROWS}", dataset)
-    server.query("CREATE ROW ACCESS POLICY few ON t GRANT TO ('user:a@example.com') FILTER USING (x <= 5)", dataset)
+    server.query(
+        "CREATE ROW ACCESS POLICY few ON t GRANT TO ('user:a@example.com') FILTER USING (x <= 5)", dataset
+    )
     caller = {"X-Emulator-Caller": "user:a@example.com"}
     server.query("CREATE MODEL m OPTIONS (model_type = 'kmeans') AS SELECT x FROM t", dataset, caller)
     assert server.rows("SELECT max FROM ML.FEATURE_INFO(MODEL m)", dataset) == [["5.0"]]
@@ -94,9 +98,14 @@ def test_a_model_is_kept_restored_and_expires(start_server, tmp_path):
     flags = "--now=2024-01-01", "--data-dir", tmp_path / "data"
     server = start_server(*flags)
     server.query("CREATE SCHEMA d OPTIONS (default_table_expiration_days = 2)")
-    transform = "TRANSFORM (ML.STANDARD_SCALER(x) OVER () AS x, ML.ONE_HOT_ENCODER(odd) OVER () AS odd, label)"
+    transform = (
+        "TRANSFORM (ML.STANDARD_SCALER(x) OVER () AS x, ML.ONE_HOT_ENCODER(odd) OVER () AS odd, label)"
+    )
     server.query(create("d.m", transform=transform))
-    questions = [predict("d.m"), *(f"FROM ML.{name}(MODEL d.m)" for name in ("WEIGHTS", "EVALUATE", "FEATURE_INFO"))]
+    questions = [
+        predict("d.m"),
+        *(f"FROM ML.{name}(MODEL d.m)" for name in ("WEIGHTS", "EVALUATE", "FEATURE_INFO")),
+    ]
     before = [server.rows(sql) for sql in questions], server.call("GET", "datasets/d/models/m")
     server.stop()
 

@@ -13,8 +13,8 @@ std::string ApplyingName(const Function& function) { return '$' + function.name;
 // Those that the steps above the relation can read.
 std::vector<ColumnId> ColumnsOut(const Relation& relation) {
   std::vector<ColumnId> columns = relation.columns;
-  const bool hides_inputs =
-      relation.kind == Relation::kAggregate || relation.kind == Relation::kOutput || relation.kind == Relation::kSet;
+  const bool hides_inputs = relation.kind == Relation::kAggregate || relation.kind == Relation::kOutput ||
+                            relation.kind == Relation::kSet;
   for (const RelationPtr& input : relation.inputs) {
     if (!hides_inputs) std::ranges::copy(ColumnsOut(*input), std::back_inserter(columns));
   }
@@ -41,10 +41,12 @@ RelationPtr JoinStatistics(RelationPtr input, std::vector<tree::Aggregate> calls
     reading->args[0] = tree::Reference(values->columns.back(), reading->args[0]->type);
     call.call = reading;
   }
-  const RelationPtr table = tree::MakeRelation(Relation::kOutput, tree::Compute(std::move(input), std::move(computed)));
+  const RelationPtr table =
+      tree::MakeRelation(Relation::kOutput, tree::Compute(std::move(input), std::move(computed)));
   table->columns = rows->columns;
   RelationPtr with = tree::MakeRelation(
-      Relation::kWith, tree::Join(tree::JoinKind::kInner, rows, AggregateAll(values, std::move(calls)), nullptr));
+      Relation::kWith,
+      tree::Join(tree::JoinKind::kInner, rows, AggregateAll(values, std::move(calls)), nullptr));
   with->ctes = {{.id = rows->cte, .query = table, .is_computed_once = true}};
   return with;
 }

@@ -5,8 +5,8 @@
 
 #include "sql/analyzer/scope.h"
 
-// The analytic functions of BigQuery ML. Each call is an aggregate that learns statistics from all the rows, and
-// a scalar function that applies them. Until it is placed, the aggregate stands among the window calls.
+// The analytic functions of BigQuery ML. Each call is an aggregate that learns statistics from all the rows,
+// and a scalar function that applies them. Until it is placed, the aggregate stands among the window calls.
 namespace nq::sql {
 
 struct Function;

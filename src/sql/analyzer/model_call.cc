@@ -124,8 +124,9 @@ std::vector<NamedColumn> TransformedFeatures(const ModelPlan& plan, const ModelC
     feature.value = tree::Rewrite(feature.value, [&](const ExprPtr& part) -> ExprPtr {
       const auto call = std::ranges::find(resolved.fitted.list, part->column, &tree::Aggregate::column);
       if (part->kind != Expr::kColumn || call == resolved.fitted.list.end()) return nullptr;
-      return tree::Literal(statistics.empty() ? Value::Null(part->type)
-                                              : Value(part->type, statistics.at(call - resolved.fitted.list.begin()).items()));
+      return tree::Literal(
+          statistics.empty() ? Value::Null(part->type)
+                             : Value(part->type, statistics.at(call - resolved.fitted.list.begin()).items()));
     });
   }
   return features;
@@ -133,14 +134,16 @@ std::vector<NamedColumn> TransformedFeatures(const ModelPlan& plan, const ModelC
 
 Output WithFeatures(Output table, const ModelPlan& plan, const ModelCall& call, const Scope& scope) {
   std::vector<NamedColumn> columns;
-  for (const NamedColumn& column : table.columns) columns.push_back({InputName(columns.size()), column.value});
+  for (const NamedColumn& column : table.columns)
+    columns.push_back({InputName(columns.size()), column.value});
   for (const NamedColumn& feature : plan.transform ? TransformedFeatures(plan, call, table, scope)
                                                    : PickByName(table.columns, plan.features, call, scope))
     columns.push_back({FeatureName(columns.size() - table.columns.size()), feature.value});
   return MakeOutput(table.relation, columns, 0, scope);
 }
 
-Output ResolvePlan(const ModelPlan& plan, const ModelCall& call, const std::optional<Output>& table, const Scope& scope) {
+Output ResolvePlan(const ModelPlan& plan, const ModelCall& call, const std::optional<Output>& table,
+                   const Scope& scope) {
   PlanNames names(plan);
   const Scope inner{.analysis = scope.analysis, .resolver = &names};
   const ast::QueryPtr query = ParseQueryText(plan.query);
@@ -153,8 +156,9 @@ Output ResolvePlan(const ModelPlan& plan, const ModelCall& call, const std::opti
   output.relation->inputs[0] = std::move(with);
   const NameList given = NamesOf(input.columns);
   for (NamedColumn& column : output.columns) {
-    if (const std::vector<size_t>& found = given.Find(column.name); !found.empty())
-      column.name = table->columns.at(found[0]).name;
+    if (const std::vector<size_t>& found = given.Find(column.name);
+        !found.empty() && found[0] < table->columns.size())
+      column.name = table->columns[found[0]].name;
   }
   return output;
 }
@@ -162,11 +166,32 @@ Output ResolvePlan(const ModelPlan& plan, const ModelCall& call, const std::opti
 }  // namespace
 
 bool TakesModel(const std::string& name) {
-  constexpr auto kNames = std::to_array<std::string_view>(
-      {"AI.GENERATE_EMBEDDING", "AI.GENERATE_TABLE", "AI.GENERATE_TEXT", "ML.ARIMA_COEFFICIENTS", "ML.ARIMA_EVALUATE", "ML.CENTROIDS", "ML.CONFUSION_MATRIX", "ML.DETECT_ANOMALIES",
-       "ML.EVALUATE", "ML.EXPLAIN_FORECAST", "ML.EXPLAIN_PREDICT", "ML.FEATURE_IMPORTANCE", "ML.FEATURE_INFO", "ML.FORECAST",
-       "ML.GENERATE_EMBEDDING", "ML.GENERATE_TEXT", "ML.GLOBAL_EXPLAIN", "ML.PREDICT", "ML.PRINCIPAL_COMPONENTS", "ML.PRINCIPAL_COMPONENT_INFO",
-       "ML.RECOMMEND", "ML.RECONSTRUCTION_LOSS", "ML.ROC_CURVE", "ML.TRAINING_INFO", "ML.TRANSFORM", "ML.WEIGHTS"});
+  constexpr auto kNames = std::to_array<std::string_view>({"AI.GENERATE_EMBEDDING",
+                                                           "AI.GENERATE_TABLE",
+                                                           "AI.GENERATE_TEXT",
+                                                           "ML.ARIMA_COEFFICIENTS",
+                                                           "ML.ARIMA_EVALUATE",
+                                                           "ML.CENTROIDS",
+                                                           "ML.CONFUSION_MATRIX",
+                                                           "ML.DETECT_ANOMALIES",
+                                                           "ML.EVALUATE",
+                                                           "ML.EXPLAIN_FORECAST",
+                                                           "ML.EXPLAIN_PREDICT",
+                                                           "ML.FEATURE_IMPORTANCE",
+                                                           "ML.FEATURE_INFO",
+                                                           "ML.FORECAST",
+                                                           "ML.GENERATE_EMBEDDING",
+                                                           "ML.GENERATE_TEXT",
+                                                           "ML.GLOBAL_EXPLAIN",
+                                                           "ML.PREDICT",
+                                                           "ML.PRINCIPAL_COMPONENTS",
+                                                           "ML.PRINCIPAL_COMPONENT_INFO",
+                                                           "ML.RECOMMEND",
+                                                           "ML.RECONSTRUCTION_LOSS",
+                                                           "ML.ROC_CURVE",
+                                                           "ML.TRAINING_INFO",
+                                                           "ML.TRANSFORM",
+                                                           "ML.WEIGHTS"});
   return std::ranges::count(kNames, name) != 0;
 }
 
@@ -175,7 +200,9 @@ std::string ModelCall::InputColumns() const { return InputColumnsBut({}); }
 std::string ModelCall::InputColumnsBut(const std::vector<StructField>& used) const {
   std::vector<std::string> names;
   for (size_t i = 0; input && i < input->size(); ++i) {
-    const auto is_this = [&](const StructField& field) { return EqualsIgnoreCase(field.name, (*input)[i].name); };
+    const auto is_this = [&](const StructField& field) {
+      return EqualsIgnoreCase(field.name, (*input)[i].name);
+    };
     if (std::ranges::none_of(used, is_this)) names.push_back("`" + InputName(i) + "`");
   }
   return Join(names, ", ");

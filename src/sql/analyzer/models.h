@@ -67,7 +67,8 @@ struct TransformColumn {
   bool is_unchanged = false;       // it is the input of the same name
 };
 // Checks the clause, and gives its columns.
-std::vector<TransformColumn> AnalyzeTransform(const ModelTransform& transform, const Environment& environment);
+std::vector<TransformColumn> AnalyzeTransform(const ModelTransform& transform,
+                                              const Environment& environment);
 // One row of the clause's statistics, from a table of its inputs. Nothing if it needs none.
 std::optional<Query> AnalyzeStatistics(const ModelTransform& transform, const TableSource& table,
                                        const Environment& environment);

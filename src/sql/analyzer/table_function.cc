@@ -89,7 +89,8 @@ NamedRows ResolveTableFunction(const ast::FromItem& item, const Output* piped, c
       !operands.empty() && operands[0]->kind == ast::ExprKind::kModelArgument)
     return Open(CallModel(item, piped, scope), item.alias, first_column);
   if (TakesModel(name))
-    throw QueryError("The first argument of " + name + " must be MODEL and the name of a model", item.position);
+    throw QueryError("The first argument of " + name + " must be MODEL and the name of a model",
+                     item.position);
   if (name.starts_with("ML.") || name.starts_with("AI.") || name == "EXTERNAL_OBJECT_TRANSFORM") {
     throw Unsupported("The table function " + name, item.position);
   }

@@ -17,7 +17,8 @@ namespace {
 // The clause is analysed again at each use of the model, where it must mean the same.
 class NoNames final : public NameResolver {
  public:
-  TableSource FindTable(const NamePath& /*path*/, std::optional<int64_t> /*as_of*/, Position position) override {
+  TableSource FindTable(const NamePath& /*path*/, std::optional<int64_t> /*as_of*/,
+                        Position position) override {
     throw QueryError("Subqueries are not allowed in the TRANSFORM clause", position);
   }
 };
@@ -32,7 +33,9 @@ ExprPtr RefuseInTransform(const ast::Expr& expr, const Scope& /*scope*/) {
   const std::string name = AsciiUpper(Join(expr.call->function.parts, "."));
   const Function* function = FindFunction(name.starts_with("SAFE.") ? name.substr(name.find('.') + 1) : name);
   if (function == nullptr)
-    throw QueryError("Function not found: " + expr.call->spelling + "; the TRANSFORM clause can call no user-defined function", expr.position);
+    throw QueryError("Function not found: " + expr.call->spelling +
+                         "; the TRANSFORM clause can call no user-defined function",
+                     expr.position);
   if (expr.call->over && !IsFitted(*function)) refuse("Analytic functions other than those of BigQuery ML");
   if (function->name.starts_with("AI.")) refuse("AI functions");
   return nullptr;
@@ -52,7 +55,9 @@ ResolvedTransform::ResolvedTransform(const ModelTransform& transform, const Scop
   for (const ast::SelectItem& item : ParseSelectItems(in)) {
     for (const SelectedColumn& column : ResolveSelectList({item}, names, inner)) {
       if (column.name.empty())
-        throw QueryError("Anonymous columns are not allowed in the TRANSFORM clause; give the expression a name", item.position);
+        throw QueryError(
+            "Anonymous columns are not allowed in the TRANSFORM clause; give the expression a name",
+            item.position);
       if (!seen.insert(AsciiLower(column.name)).second)
         throw QueryError("Duplicate column name " + column.name + " in the TRANSFORM clause", item.position);
       outputs.push_back({column.name, Typed(column.value)});
@@ -70,14 +75,17 @@ std::vector<NamedColumn> ResolvedTransform::InputsOf(const std::vector<NamedColu
   return used;
 }
 
-std::vector<TransformColumn> AnalyzeTransform(const ModelTransform& transform, const Environment& environment) {
+std::vector<TransformColumn> AnalyzeTransform(const ModelTransform& transform,
+                                              const Environment& environment) {
   Analysis analysis(environment);
   const ResolvedTransform resolved(transform, RootScope(analysis));
   std::vector<TransformColumn> columns;
   for (const NamedColumn& output : resolved.outputs) {
     std::vector<StructField> reads = FieldsOf(resolved.InputsOf({output}));
-    const bool is_unchanged = output.value->kind == Expr::kColumn && EqualsIgnoreCase(reads.at(0).name, output.name);
-    columns.push_back({{output.name, output.value->type}, resolved.texts[columns.size()], std::move(reads), is_unchanged});
+    const bool is_unchanged =
+        output.value->kind == Expr::kColumn && EqualsIgnoreCase(reads.at(0).name, output.name);
+    columns.push_back(
+        {{output.name, output.value->type}, resolved.texts[columns.size()], std::move(reads), is_unchanged});
   }
   return columns;
 }
@@ -96,7 +104,8 @@ std::optional<Query> AnalyzeStatistics(const ModelTransform& transform, const Ta
   std::vector<NamedColumn> statistics;
   for (const tree::Aggregate& call : resolved.fitted.list)
     statistics.push_back({"", tree::Reference(call.column, call.call->type)});
-  const RelationPtr learnt = AggregateAll(tree::Compute(rows.relation, std::move(inputs)), resolved.fitted.list);
+  const RelationPtr learnt =
+      AggregateAll(tree::Compute(rows.relation, std::move(inputs)), resolved.fitted.list);
   return FinishQuery(MakeOutput(learnt, statistics, 0, scope), analysis);
 }
 

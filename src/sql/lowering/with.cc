@@ -38,7 +38,13 @@ Block ScanCte(const Site& at, const Relation& relation) {
   const Draft::WithTable& cte = at.draft.ctes.at(relation.cte);
   InheritTraits(at, *cte.query, relation);
   at.draft.stack = std::max(at.draft.stack, cte.stack);
-  return Scan(at, CteName(relation.cte), relation.columns);
+  Block block = Scan(at, CteName(relation.cte), relation.columns);
+  // A scan may keep the ids of the table's own columns, and one of those may be live only inside the table.
+  const std::vector<bool>& selected = *at.draft.live.CteColumns(relation.cte);
+  for (size_t i = 0; i < selected.size(); ++i) {
+    if (!selected[i] && at.IsLive(relation.columns[i])) std::erase(block.columns, relation.columns[i]);
+  }
+  return block;
 }
 
 Block LowerWith(const Site& outside, const Relation& relation) {

@@ -52,7 +52,9 @@ Training Define(Compiler& compiler, const sql::ast::CreateModel& create, const J
     recipe.key = {"KMEANS_INIT_COL", *column, /*must_be_bool=*/true, "IF({0}, 1.0, 0.0)"};
   }
   recipe.options = options.shown();
-  recipe.learn = [settings](const learning::Examples& examples, learning::Fit& fit) { return Learn(settings, examples.training, fit); };
+  recipe.learn = [settings](const learning::Examples& examples, learning::Fit& fit) {
+    return Learn(settings, examples.training, fit);
+  };
   return DefineTrained(compiler, create, std::move(recipe), model);
 }
 
@@ -61,12 +63,15 @@ std::optional<sql::ModelPlan> Plan(Planner& planner) {
   const std::string nearest = "CAST(s[OFFSET(0)].word AS INT64) AS CENTROID_ID";
   if (function == "ML.PREDICT") {
     return planner.EachRow(
-        nearest + ", " + ItemsSql(0, "CAST(item.word AS INT64) AS CENTROID_ID, item.number AS DISTANCE") + " AS NEAREST_CENTROIDS_DISTANCE",
+        nearest + ", " + ItemsSql(0, "CAST(item.word AS INT64) AS CENTROID_ID, item.number AS DISTANCE") +
+            " AS NEAREST_CENTROIDS_DISTANCE",
         planner.call().InputColumns(), learning::NearestCentroids);
   }
   if (function == "ML.DETECT_ANOMALIES")
-    return planner.Anomalies("s[OFFSET(0)].number AS normalized_distance, " + nearest, learning::NormalizedDistances);
-  if (function == "ML.CENTROIDS") return planner.Vectors("centroid_id", 1, !planner.Flag("standardize").value_or(false));
+    return planner.Anomalies("s[OFFSET(0)].number AS normalized_distance, " + nearest,
+                             learning::NormalizedDistances);
+  if (function == "ML.CENTROIDS")
+    return planner.Vectors("centroid_id", 1, !planner.Flag("standardize").value_or(false));
   if (function == "ML.TRAINING_INFO") {
     return planner.Table(
         "training_run INT64, iteration INT64, loss FLOAT64, learning_rate FLOAT64, duration_ms INT64, "
@@ -74,8 +79,11 @@ std::optional<sql::ModelPlan> Plan(Planner& planner) {
         ArrayOrEmpty(planner.state(), "iterations"));
   }
   if (function != "ML.EVALUATE") return std::nullopt;
-  return planner.Summary(FloatColumns({"davies_bouldin_index", "mean_squared_distance"}), Planner::Shape::kOneRow,
-                         [](const auto& blocks, const auto& fit, const auto& /*classes*/) { return ClusteringMetrics(blocks, fit); });
+  return planner.Summary(FloatColumns({"davies_bouldin_index", "mean_squared_distance"}),
+                         Planner::Shape::kOneRow,
+                         [](const auto& blocks, const auto& fit, const auto& /*classes*/) {
+                           return ClusteringMetrics(blocks, fit);
+                         });
 }
 
 const Registered<ModelKind> kind({"KMEANS", Options, Define, PlanWith<Plan>});

@@ -82,7 +82,8 @@ ModelDraft DraftModel(Compiler& compiler, const sql::ast::CreateModel& create, c
   std::ranges::copy(kind.options(), std::back_inserter(schema));
   // Before any value is read, as those of a search for hyperparameters are not expressions.
   for (const sql::ast::Option& option : create.options) {
-    if (const OptionSpec* spec = FindOption(schema, option.name.text); spec != nullptr && spec->form == OptionForm::kRefused)
+    if (const OptionSpec* spec = FindOption(schema, option.name.text);
+        spec != nullptr && spec->form == OptionForm::kRefused)
       throw Unsupported("The option " + option.name.text, option.name.position);
   }
   const Json options = ApplyOptions(schema, create.options, compiler.environment(), Json::object());

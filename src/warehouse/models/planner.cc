@@ -32,11 +32,14 @@ sql::ModelPlan Planner::Plan(std::optional<sql::ModelPlan> (*own)(Planner&)) {
   std::optional<sql::ModelPlan> plan = PlanCommon();
   if (!plan) plan = own(*this);
   if (!plan && (!sql::TakesModel(call_.function) || call_.function.ends_with("_EMBEDDING")))
-    throw Unsupported(fmt::format("The table function {} with a model of type {}", call_.function, model_.type), call_.position);
+    throw Unsupported(
+        fmt::format("The table function {} with a model of type {}", call_.function, model_.type),
+        call_.position);
   if (!plan) throw call_.Refusal(fmt::format("It does not apply to a model of type {}.", model_.type));
   for (const auto& [name, value] : call_.settings) {
     if (!asked_.contains(name))
-      throw call_.Refusal(fmt::format("Found unsupported setting field '{}' for a model of type {}.", name, model_.type));
+      throw call_.Refusal(
+          fmt::format("Found unsupported setting field '{}' for a model of type {}.", name, model_.type));
   }
   return *std::move(plan);
 }
@@ -64,7 +67,8 @@ const Value* Planner::Setting(const std::string& name) {
 std::optional<bool> Planner::Flag(const std::string& name) {
   const Value* value = Setting(name);
   if (value == nullptr) return std::nullopt;
-  if (!value->type().is(TypeKind::kBool)) throw call_.Refusal(fmt::format("The setting {} must be a BOOL.", name));
+  if (!value->type().is(TypeKind::kBool))
+    throw call_.Refusal(fmt::format("The setting {} must be a BOOL.", name));
   return value->boolean();
 }
 
@@ -80,7 +84,9 @@ std::optional<double> Planner::Number(const std::string& name, double least, dou
   const Value* value = Setting(name);
   if (value == nullptr) return std::nullopt;
   if (value->type().is_number()) {
-    if (const double number = FromText(TypeKind::kFloat64, ToText(*value)).float64(); number >= least && number <= most) return number;
+    if (const double number = FromText(TypeKind::kFloat64, ToText(*value)).float64();
+        number >= least && number <= most)
+      return number;
   }
   throw call_.Refusal(fmt::format("The setting {} must be a number from {} to {}.", name, least, most));
 }
@@ -89,7 +95,9 @@ sql::ModelPlan Planner::Table(const std::string& columns, Json rows) const {
   if (call_.input) throw call_.Refusal("It takes no table.");
   sql::TableSource table{.name = call_.function, .schema = MetadataSchema(columns)};
   table.relation = compiler_.operation().runner().Scannable(
-      table.schema, [schema = table.schema, kept = std::make_shared<const Json>(std::move(rows))] { return MetadataRows(schema, kept); });
+      table.schema, [schema = table.schema, kept = std::make_shared<const Json>(std::move(rows))] {
+        return MetadataRows(schema, kept);
+      });
   return {.table = std::move(table)};
 }
 
@@ -111,52 +119,63 @@ sql::ModelPlan Planner::Calling(learning::Scorer scorer, const ExpandedFeatures&
           .functions = {function}};
 }
 
-sql::ModelPlan Planner::Scoring(const std::string& selected, const std::string& passed, learning::Scorer scorer) const {
+sql::ModelPlan Planner::Scoring(const std::string& selected, const std::string& passed,
+                                learning::Scorer scorer) const {
   sql::ModelPlan plan = Calling(std::move(scorer), {columns_.features, columns_.splits_timestamps});
-  plan.query = fmt::format("SELECT {0}, {1} FROM (SELECT {2} AS s, {1} FROM input)", selected, passed, plan.query);
+  plan.query =
+      fmt::format("SELECT {0}, {1} FROM (SELECT {2} AS s, {1} FROM input)", selected, passed, plan.query);
   return plan;
 }
 
-sql::ModelPlan Planner::EachRow(const std::string& selected, const std::string& passed, RowScorer scorer) const {
-  return Scoring(selected, passed, {.items = [fit = fit_, scorer = std::move(scorer)](Sources sources, size_t rows) {
+sql::ModelPlan Planner::EachRow(const std::string& selected, const std::string& passed,
+                                RowScorer scorer) const {
+  return Scoring(selected, passed,
+                 {.items = [fit = fit_, scorer = std::move(scorer)](Sources sources, size_t rows) {
                    return scorer(learning::Encode(fit->features, sources, 0, rows).at(0), *fit);
                  }});
 }
 
 sql::ModelPlan Planner::EachScore(const std::string& selected) const {
   return Scoring(selected, call_.InputColumns(), {.number = [fit = fit_](Sources sources, size_t rows) {
-                   const learning::Matrix scores = Scores(learning::Encode(fit->features, sources, 0, rows).at(0), *fit);
+                   const learning::Matrix scores =
+                       Scores(learning::Encode(fit->features, sources, 0, rows).at(0), *fit);
                    return std::vector(scores.cells().begin(), scores.cells().end());
                  }});
 }
 
-sql::ModelPlan Planner::Summary(const std::vector<StructField>& columns, Shape shape, Summarizer summarize) const {
+sql::ModelPlan Planner::Summary(const std::vector<StructField>& columns, Shape shape,
+                                Summarizer summarize) const {
   sql::ModelPlan plan;
   if (call_.input) {
     ExpandedFeatures arguments(columns_.features, columns_.splits_timestamps);
     if (columns_.label) arguments.AddLabel(*columns_.label, columns_.features.size(), !fit_->classes.empty());
-    plan = Calling({.summary = [fit = fit_, has_label = columns_.label.has_value(), summarize = std::move(summarize)](
-                                   Sources sources, size_t first, size_t rows) {
-                     std::vector<std::string> classes;
-                     const learning::Blocks blocks = has_label ? EncodeLabelled(*fit, sources, first, rows, classes)
-                                                               : learning::Encode(fit->features, sources, first, rows);
-                     return summarize(blocks, *fit, classes);
-                   }},
+    plan = Calling({.summary =
+                        [fit = fit_, has_label = columns_.label.has_value(),
+                         summarize = std::move(summarize)](Sources sources, size_t first, size_t rows) {
+                          std::vector<std::string> classes;
+                          const learning::Blocks blocks =
+                              has_label ? EncodeLabelled(*fit, sources, first, rows, classes)
+                                        : learning::Encode(fit->features, sources, first, rows);
+                          return summarize(blocks, *fit, classes);
+                        }},
                    arguments);
     if (columns_.label) plan.features.push_back(*columns_.label);
   } else {
     const Items kept = learning::ItemsFrom(ArrayOrEmpty(ObjectOrEmpty(state(), "summaries"), call_.function));
-    plan = Calling({.items = [kept](Sources /*sources*/, size_t rows) { return std::vector(rows, kept); }}, {{}, false});
+    plan = Calling({.items = [kept](Sources /*sources*/, size_t rows) { return std::vector(rows, kept); }},
+                   {{}, false});
   }
   std::vector<std::string> selected;
   for (const auto& [name, type] : columns) {
     const bool is_word = shape == Shape::kRowsWithWords && selected.empty();
-    selected.push_back(fmt::format("CAST(s[SAFE_OFFSET(first + {})].{} AS {}) AS {}", selected.size(), is_word ? "word" : "number",
-                                   type.ToString(), sql::QuoteIdentifier(name)));
+    selected.push_back(fmt::format("CAST(s[SAFE_OFFSET(first + {})].{} AS {}) AS {}", selected.size(),
+                                   is_word ? "word" : "number", type.ToString(), sql::QuoteIdentifier(name)));
   }
-  plan.query = fmt::format("SELECT {} FROM (SELECT {} AS s {}), UNNEST({}) AS first ORDER BY first + 0", Join(selected, ", "),
-                           plan.query, call_.input ? "FROM input" : "",
-                           shape == Shape::kOneRow ? "[0]" : fmt::format("GENERATE_ARRAY(0, ARRAY_LENGTH(s) - 1, {})", columns.size()));
+  plan.query = fmt::format("SELECT {} FROM (SELECT {} AS s {}), UNNEST({}) AS first ORDER BY first + 0",
+                           Join(selected, ", "), plan.query, call_.input ? "FROM input" : "",
+                           shape == Shape::kOneRow
+                               ? "[0]"
+                               : fmt::format("GENERATE_ARRAY(0, ARRAY_LENGTH(s) - 1, {})", columns.size()));
   return plan;
 }
 
@@ -182,11 +201,13 @@ sql::ModelPlan Planner::Vectors(const std::string& id, int64_t first_id, bool in
       if (feature.role != learning::FeatureRole::kNumber) {
         row["categorical_value"] = CategoryRows(feature, numbers, "value");
       } else {
-        row["numerical_value"] = in_original_units ? (numbers[0] * feature.scale) + feature.center : numbers[0];
+        row["numerical_value"] =
+            in_original_units ? (numbers[0] * feature.scale) + feature.center : numbers[0];
       }
     }
   }
-  return Table(id + " INT64, feature, numerical_value FLOAT64, categorical_value ARRAY<STRUCT<category STRING, value FLOAT64>>",
+  return Table(id + " INT64, feature, numerical_value FLOAT64, categorical_value ARRAY<STRUCT<category "
+                    "STRING, value FLOAT64>>",
                std::move(rows));
 }
 
@@ -196,12 +217,14 @@ sql::ModelPlan Planner::Transformed() const {
   std::vector<std::string> selected;
   selected.reserve(columns_.features.size());
   for (const StructField& feature : columns_.features)
-    selected.push_back(sql::ModelCall::Feature(selected.size()) + " AS " + sql::QuoteIdentifier(feature.name));
+    selected.push_back(sql::ModelCall::Feature(selected.size()) + " AS " +
+                       sql::QuoteIdentifier(feature.name));
   std::vector<StructField> replaced = columns_.inputs;
   std::ranges::copy(columns_.features, std::back_inserter(replaced));
-  return {.query = fmt::format("SELECT {}, {} FROM input", Join(selected, ", "), call_.InputColumnsBut(replaced)),
-          .features = columns_.features,
-          .transform = columns_.transform};
+  return {
+      .query = fmt::format("SELECT {}, {} FROM input", Join(selected, ", "), call_.InputColumnsBut(replaced)),
+      .features = columns_.features,
+      .transform = columns_.transform};
 }
 
 std::vector<StructField> FloatColumns(std::initializer_list<const char*> names) {
@@ -211,14 +234,17 @@ std::vector<StructField> FloatColumns(std::initializer_list<const char*> names) 
 }
 
 std::string ItemsSql(size_t first, const std::string& fields) {
-  return fmt::format("ARRAY(SELECT AS STRUCT {} FROM UNNEST(s) AS item WITH OFFSET AS place WHERE place >= {} ORDER BY place)",
-                     fields, first);
+  return fmt::format(
+      "ARRAY(SELECT AS STRUCT {} FROM UNNEST(s) AS item WITH OFFSET AS place WHERE place >= {} ORDER BY "
+      "place)",
+      fields, first);
 }
 
 Json CategoryRows(const learning::Feature& feature, std::span<const double> numbers, const char* member) {
   Json rows = Json::array();
   for (size_t i = 0; i < numbers.size(); ++i)
-    rows.push_back({{"category", feature.is_dense() ? std::to_string(i) : feature.categories.texts()[i]}, {member, numbers[i]}});
+    rows.push_back({{"category", feature.is_dense() ? std::to_string(i) : feature.categories.texts()[i]},
+                    {member, numbers[i]}});
   return rows;
 }
 

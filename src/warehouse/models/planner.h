@@ -23,13 +23,13 @@ class Planner {
   using Fit = learning::Fit;
   using RowScorer = std::function<std::vector<learning::Items>(const learning::Block& block, const Fit& fit)>;
   // `classes` are the fit's, and then any others that the labels have.
-  using Summarizer =
-      std::function<learning::Items(const learning::Blocks& blocks, const Fit& fit, const std::vector<std::string>& classes)>;
+  using Summarizer = std::function<learning::Items(const learning::Blocks& blocks, const Fit& fit,
+                                                   const std::vector<std::string>& classes)>;
 
   Planner(Compiler& compiler, const MlModel& model, const sql::ModelCall& call);
 
-  // `own` plans the functions of one type of model, and gives nothing for others. This adds those that all types
-  // have, and throws for a function or a setting that does not apply.
+  // `own` plans the functions of one type of model, and gives nothing for others. This adds those that all
+  // types have, and throws for a function or a setting that does not apply.
   sql::ModelPlan Plan(std::optional<sql::ModelPlan> (*own)(Planner&));
 
   const sql::ModelCall& call() const { return call_; }
@@ -46,8 +46,8 @@ class Planner {
 
   // Rows that are known now, as for MetadataRows.
   sql::ModelPlan Table(const std::string& columns, Json rows) const;
-  // For each row of the input: `selected`, and then `passed`, which is a list from ModelCall::InputColumns. In
-  // `selected`, `s` is the row's items, each a STRUCT<word, number>; for the second, its one score.
+  // For each row of the input: `selected`, and then `passed`, which is a list from ModelCall::InputColumns.
+  // In `selected`, `s` is the row's items, each a STRUCT<word, number>; for the second, its one score.
   sql::ModelPlan EachRow(const std::string& selected, const std::string& passed, RowScorer scorer) const;
   sql::ModelPlan EachScore(const std::string& selected) const;
   // The cells that `summarize` gives for all the rows of the input or, if there is none, that training kept.
@@ -63,7 +63,8 @@ class Planner {
  private:
   const Value* Setting(const std::string& name);
   sql::ModelPlan Calling(learning::Scorer scorer, const ExpandedFeatures& arguments) const;
-  sql::ModelPlan Scoring(const std::string& selected, const std::string& passed, learning::Scorer scorer) const;
+  sql::ModelPlan Scoring(const std::string& selected, const std::string& passed,
+                         learning::Scorer scorer) const;
   sql::ModelPlan Transformed() const;
   std::optional<sql::ModelPlan> PlanCommon();
 
@@ -86,7 +87,8 @@ std::vector<StructField> FloatColumns(std::initializer_list<const char*> names);
 // GoogleSQL for the items of `s` from the first on, as an array of structs of these fields, over `item`.
 std::string ItemsSql(size_t first, const std::string& fields);
 
-// One column of a fit's weights for a feature that has several: objects of a category and, under `member`, its number.
+// One column of a fit's weights for a feature that has several: objects of a category and, under `member`,
+// its number.
 Json CategoryRows(const learning::Feature& feature, std::span<const double> numbers, const char* member);
 
 }  // namespace nq::warehouse

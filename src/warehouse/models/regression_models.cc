@@ -34,8 +34,10 @@ std::string ClassSql(const Planner& planner, const std::string& item) {
 
 double Threshold(Planner& planner) {
   const std::optional<double> threshold = planner.Number("threshold", 0, 1);
-  if (threshold && planner.fit().classes.size() > 2) throw planner.call().Refusal("A threshold applies only to a model of two classes.");
-  if (threshold && !planner.call().input) throw planner.call().Refusal("A threshold needs a table or a query.");
+  if (threshold && planner.fit().classes.size() > 2)
+    throw planner.call().Refusal("A threshold applies only to a model of two classes.");
+  if (threshold && !planner.call().input)
+    throw planner.call().Refusal("A threshold needs a table or a query.");
   return threshold.value_or(learning::kEvenThreshold);
 }
 
@@ -65,8 +67,10 @@ void AddWeights(const Fit& fit, size_t score, bool is_standardized, Json& rows) 
 sql::ModelPlan Weights(Planner& planner, const Fit& fit) {
   const bool is_standardized = planner.Flag("standardize").value_or(false);
   Json rows = Json::array();
-  for (size_t score = 0; score < fit.intercepts.size(); ++score) AddWeights(fit, score, is_standardized, rows);
-  return planner.Table(fmt::format("processed_input, {}weight FLOAT64, category_weights ARRAY<STRUCT<category STRING, weight FLOAT64>>",
+  for (size_t score = 0; score < fit.intercepts.size(); ++score)
+    AddWeights(fit, score, is_standardized, rows);
+  return planner.Table(fmt::format("processed_input, {}weight FLOAT64, category_weights "
+                                   "ARRAY<STRUCT<category STRING, weight FLOAT64>>",
                                    fit.classes.size() > 2 ? "class_label, " : ""),
                        std::move(rows));
 }
@@ -78,35 +82,45 @@ sql::ModelPlan ExplainPredict(Planner& planner, const std::string& prediction, d
       fmt::format("{}, {} AS top_feature_attributions, s[OFFSET(1)].number AS baseline_prediction_value, "
                   "s[OFFSET(2)].number AS prediction_value, 0.0 AS approximation_error",
                   prediction, ItemsSql(3, "item.word AS feature, item.number AS attribution")),
-      planner.call().InputColumns(), [=](const Block& block, const Fit& fit) { return Explain(block, fit, threshold, most); });
+      planner.call().InputColumns(),
+      [=](const Block& block, const Fit& fit) { return Explain(block, fit, threshold, most); });
 }
 
 sql::ModelPlan GlobalExplain(Planner& planner) {
   if (planner.call().input) throw planner.call().Refusal("It takes no table.");
   if (!planner.state().at("options").at("enableGlobalExplain").get<bool>())
-    throw planner.call().Refusal("The input model was not explained when it was created. Create it with ENABLE_GLOBAL_EXPLAIN = TRUE.");
-  if (planner.Flag("class_level_explain").value_or(false)) throw Unsupported("class_level_explain", planner.call().position);
-  return planner.Summary({{"feature", TypeKind::kString}, {"attribution", TypeKind::kFloat64}}, Shape::kRowsWithWords, nullptr);
+    throw planner.call().Refusal(
+        "The input model was not explained when it was created. Create it with ENABLE_GLOBAL_EXPLAIN = "
+        "TRUE.");
+  if (planner.Flag("class_level_explain").value_or(false))
+    throw Unsupported("class_level_explain", planner.call().position);
+  return planner.Summary({{"feature", TypeKind::kString}, {"attribution", TypeKind::kFloat64}},
+                         Shape::kRowsWithWords, nullptr);
 }
 
 std::optional<sql::ModelPlan> PlanForBoth(Planner& planner) {
   const std::string& function = planner.call().function;
   if (function == "ML.GLOBAL_EXPLAIN") return GlobalExplain(planner);
   if (function != "ML.TRAINING_INFO") return std::nullopt;
-  return planner.Table("training_run INT64, iteration INT64, loss FLOAT64, eval_loss FLOAT64, learning_rate FLOAT64, duration_ms INT64",
-                       ArrayOrEmpty(planner.state(), "iterations"));
+  return planner.Table(
+      "training_run INT64, iteration INT64, loss FLOAT64, eval_loss FLOAT64, learning_rate FLOAT64, "
+      "duration_ms INT64",
+      ArrayOrEmpty(planner.state(), "iterations"));
 }
 
 std::optional<sql::ModelPlan> PlanLinear(Planner& planner) {
   const std::string& function = planner.call().function;
   if (function == "ML.PREDICT") return planner.EachScore("s AS " + Predicted(planner));
   if (function == "ML.WEIGHTS") return Weights(planner, planner.fit());
-  if (function == "ML.EXPLAIN_PREDICT") return ExplainPredict(planner, "s[OFFSET(2)].number AS " + Predicted(planner), 0);
+  if (function == "ML.EXPLAIN_PREDICT")
+    return ExplainPredict(planner, "s[OFFSET(2)].number AS " + Predicted(planner), 0);
   if (function != "ML.EVALUATE") return PlanForBoth(planner);
   return planner.Summary(FloatColumns({"mean_absolute_error", "mean_squared_error", "mean_squared_log_error",
                                        "median_absolute_error", "r2_score", "explained_variance"}),
                          Shape::kOneRow,
-                         [](const Blocks& blocks, const Fit& fit, const Classes& /*classes*/) { return RegressionMetrics(blocks, fit); });
+                         [](const Blocks& blocks, const Fit& fit, const Classes& /*classes*/) {
+                           return RegressionMetrics(blocks, fit);
+                         });
 }
 
 sql::ModelPlan ConfusionMatrix(Planner& planner) {
@@ -118,10 +132,11 @@ sql::ModelPlan ConfusionMatrix(Planner& planner) {
     while (!taken.insert(AsciiLower(name)).second) name += '_';
     columns.push_back({name, TypeKind::kInt64});
   }
-  return planner.Summary(columns, Shape::kRowsWithWords,
-                         [threshold = Threshold(planner)](const Blocks& blocks, const Fit& fit, const Classes& classes) {
-                           return learning::ConfusionMatrix(blocks, fit, classes, threshold);
-                         });
+  return planner.Summary(
+      columns, Shape::kRowsWithWords,
+      [threshold = Threshold(planner)](const Blocks& blocks, const Fit& fit, const Classes& classes) {
+        return learning::ConfusionMatrix(blocks, fit, classes, threshold);
+      });
 }
 
 sql::ModelPlan RocCurve(Planner& planner) {
@@ -139,9 +154,10 @@ sql::ModelPlan RocCurve(Planner& planner) {
   std::vector<StructField> columns = FloatColumns({"threshold", "recall", "false_positive_rate"});
   for (const char* count : {"true_positives", "false_positives", "true_negatives", "false_negatives"})
     columns.push_back({count, TypeKind::kInt64});
-  return planner.Summary(columns, Shape::kRows, [thresholds](const Blocks& blocks, const Fit& fit, const Classes& /*classes*/) {
-    return learning::RocCurve(blocks, fit, thresholds);
-  });
+  return planner.Summary(columns, Shape::kRows,
+                         [thresholds](const Blocks& blocks, const Fit& fit, const Classes& /*classes*/) {
+                           return learning::RocCurve(blocks, fit, thresholds);
+                         });
 }
 
 std::optional<sql::ModelPlan> PlanLogistic(Planner& planner) {
@@ -149,10 +165,12 @@ std::optional<sql::ModelPlan> PlanLogistic(Planner& planner) {
   const std::string prediction = ClassSql(planner, "s[OFFSET(0)]") + " AS " + Predicted(planner);
   if (function == "ML.PREDICT") {
     return planner.EachRow(
-        fmt::format("{}, {} AS {}", prediction, ItemsSql(1, ClassSql(planner, "item") + " AS label, item.number AS prob"),
+        fmt::format("{}, {} AS {}", prediction,
+                    ItemsSql(1, ClassSql(planner, "item") + " AS label, item.number AS prob"),
                     Predicted(planner, "_probs")),
-        planner.call().InputColumns(),
-        [threshold = Threshold(planner)](const Block& block, const Fit& fit) { return Classify(block, fit, threshold); });
+        planner.call().InputColumns(), [threshold = Threshold(planner)](const Block& block, const Fit& fit) {
+          return Classify(block, fit, threshold);
+        });
   }
   if (function == "ML.EXPLAIN_PREDICT")
     return ExplainPredict(planner, prediction + ", s[OFFSET(0)].number AS probability", Threshold(planner));
@@ -160,19 +178,22 @@ std::optional<sql::ModelPlan> PlanLogistic(Planner& planner) {
   if (function == "ML.CONFUSION_MATRIX") return ConfusionMatrix(planner);
   if (function == "ML.ROC_CURVE") return RocCurve(planner);
   if (function != "ML.EVALUATE") return PlanForBoth(planner);
-  return planner.Summary(FloatColumns({"precision", "recall", "accuracy", "f1_score", "log_loss", "roc_auc"}), Shape::kOneRow,
-                         [threshold = Threshold(planner)](const Blocks& blocks, const Fit& fit, const Classes& classes) {
-                           return ClassifierMetrics(blocks, fit, classes.size(), threshold);
-                         });
+  return planner.Summary(
+      FloatColumns({"precision", "recall", "accuracy", "f1_score", "log_loss", "roc_auc"}), Shape::kOneRow,
+      [threshold = Threshold(planner)](const Blocks& blocks, const Fit& fit, const Classes& classes) {
+        return ClassifierMetrics(blocks, fit, classes.size(), threshold);
+      });
 }
 
 template <bool kClassifies>
-Training Define(Compiler& compiler, const sql::ast::CreateModel& create, const Json& options, MlModel& model) {
+Training Define(Compiler& compiler, const sql::ast::CreateModel& create, const Json& options,
+                MlModel& model) {
   return DefineTrained(compiler, create, RegressionRecipe(options, kClassifies), model);
 }
 
 const Registered<ModelKind> linear({"LINEAR_REG", RegressionOptions, Define<false>, PlanWith<PlanLinear>});
-const Registered<ModelKind> logistic({"LOGISTIC_REG", RegressionOptions, Define<true>, PlanWith<PlanLogistic>});
+const Registered<ModelKind> logistic({"LOGISTIC_REG", RegressionOptions, Define<true>,
+                                      PlanWith<PlanLogistic>});
 
 }  // namespace
 }  // namespace nq::warehouse::regression_models

@@ -45,7 +45,8 @@ struct Recipe {
 };
 
 // As ModelKind::define.
-Training DefineTrained(Compiler& compiler, const sql::ast::CreateModel& create, Recipe recipe, MlModel& model);
+Training DefineTrained(Compiler& compiler, const sql::ast::CreateModel& create, Recipe recipe,
+                       MlModel& model);
 
 // An object that has the first of the items' numbers under these names.
 Json NamedNumbers(const learning::Items& items, std::initializer_list<const char*> names);

@@ -20,7 +20,9 @@ OptionSchema IterationOptions() {
           {"hparam_tuning_objectives", kRefused}};
 }
 
-std::string_view TrainingOptions::MemberOf(std::string_view name) const { return FindOption(schema_, name)->member.substr(1); }
+std::string_view TrainingOptions::MemberOf(std::string_view name) const {
+  return FindOption(schema_, name)->member.substr(1);
+}
 
 const Json* TrainingOptions::Find(std::string_view name) const { return FindMember(given_, MemberOf(name)); }
 
@@ -39,7 +41,8 @@ bool TrainingOptions::Flag(std::string_view name, bool otherwise) {
 double TrainingOptions::Number(std::string_view name, double otherwise, double least, double most) {
   const double value = Has(name) ? Find(name)->get<double>() : otherwise;
   if (value < least || value > most)
-    throw Bad(name, most == std::numeric_limits<double>::max() ? fmt::format("at least {}", least) : fmt::format("from {} to {}", least, most));
+    throw Bad(name, most == std::numeric_limits<double>::max() ? fmt::format("at least {}", least)
+                                                               : fmt::format("from {} to {}", least, most));
   Show(name, value);
   return value;
 }
@@ -48,7 +51,8 @@ std::optional<int64_t> TrainingOptions::Count(std::string_view name, int64_t lea
   const std::optional<int64_t> value = FindInt(given_, MemberOf(name));
   if (!value) return value;
   if (*value < least || *value > most)
-    throw Bad(name, most == INT64_MAX ? fmt::format("at least {}", least) : fmt::format("from {} to {}", least, most));
+    throw Bad(name, most == INT64_MAX ? fmt::format("at least {}", least)
+                                      : fmt::format("from {} to {}", least, most));
   Show(name, std::to_string(*value));
   return value;
 }
@@ -61,7 +65,8 @@ std::optional<std::string> TrainingOptions::Text(std::string_view name) {
 
 std::string TrainingOptions::Choice(std::string_view name, std::initializer_list<std::string_view> choices) {
   std::string value = AsciiUpper(Text(name).value_or(std::string(*choices.begin())));
-  if (std::ranges::count(choices, value) == 0) throw Bad(name, "one of " + Join({choices.begin(), choices.end()}, ", "));
+  if (std::ranges::count(choices, value) == 0)
+    throw Bad(name, "one of " + Join({choices.begin(), choices.end()}, ", "));
   Show(name, value);
   return value;
 }
@@ -78,7 +83,8 @@ learning::Stopping TrainingOptions::Stopping() {
 }
 
 void TrainingOptions::AllowOnly(std::string_view name, bool may_be_given, std::string_view condition) const {
-  if (!may_be_given && Has(name)) throw QueryError(fmt::format("Option {} can be set only {}.", AsciiUpper(name), condition));
+  if (!may_be_given && Has(name))
+    throw QueryError(fmt::format("Option {} can be set only {}.", AsciiUpper(name), condition));
 }
 
 void TrainingOptions::RefuseFlag(std::string_view name) {

@@ -29,7 +29,8 @@ class TrainingOptions {
 
   // Each of these notes in shown() the value that it returns.
   bool Flag(std::string_view name, bool otherwise);
-  double Number(std::string_view name, double otherwise, double least, double most = std::numeric_limits<double>::max());
+  double Number(std::string_view name, double otherwise, double least,
+                double most = std::numeric_limits<double>::max());
   std::optional<int64_t> Count(std::string_view name, int64_t least, int64_t most = INT64_MAX);
   std::optional<std::string> Text(std::string_view name);
   // In capitals. The first is the default.

@@ -10,7 +10,8 @@ namespace {
 
 OptionSchema Options() { return {}; }
 
-Training Define(Compiler& compiler, const sql::ast::CreateModel& create, const Json& /*given*/, MlModel& model) {
+Training Define(Compiler& compiler, const sql::ast::CreateModel& create, const Json& /*given*/,
+                MlModel& model) {
   return DefineTrained(compiler, create, {.api_type = "TRANSFORM_ONLY", .options = Json::object()}, model);
 }
 

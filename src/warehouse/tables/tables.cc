@@ -67,7 +67,6 @@ TablePtr CreateTable(Operation& operation, Table table) {
     RequireOwner(operation.context().caller, dataset->owner, "Dataset " + dataset->name.ToString());
   ValidateName(table.name);
   if (snapshot.FindTable(table.name)) throw TableExists(table.name);
-  if (FindModel(snapshot, table.name)) throw ModelExists(table.name);
   if (!OmniCloudOf(dataset->location).empty() &&
       (table.kind == TableKind::kTable || table.kind == TableKind::kSnapshot))
     throw Invalid(fmt::format("The location {} has no standard tables, only external tables and views.",
@@ -93,6 +92,7 @@ TablePtr UpdateTable(Operation& operation, Table table) {
   catalog::Transaction& transaction = operation.Lock({table.name});
   Validate(table);
   const TablePtr before = transaction.snapshot().FindTable(table.name);
+  if (!before && FindModel(transaction.snapshot(), table.name)) throw ModelExists(table.name);
   CheckLimitations(table, before.get());
   CheckIcebergTable(table, before.get());
   if (before) {

@@ -63,6 +63,7 @@ SELECT DISTINCT f, ML.LABEL_ENCODER(f) OVER () FROM UNNEST(SPLIT('a,z,z,z,z,z'))
 -- z | 1
 
 SELECT ML.STANDARD_SCALER(7) OVER (), ML.MIN_MAX_SCALER(NULL) OVER (), ML.LABEL_ENCODER(NULL) OVER (), ML.IMPUTER(CAST(NULL AS STRING), 'most_frequent') OVER ()
+FROM (SELECT 1)
 -- 0 | NULL | 0 | NULL
 
 SELECT ML.STANDARD_SCALER(f) OVER () FROM UNNEST([1]) f WHERE f > 1
@@ -107,11 +108,11 @@ SELECT ML.STANDARD_SCALER(ML.IMPUTER(amount, 'mean') OVER ()) OVER () FROM sales
 SELECT ML.STANDARD_SCALER('a') OVER ()
 -- error: No matching signature for analytic function ML.STANDARD_SCALER
 
-SELECT ML.STANDARD_SCALER(CAST('nan' AS FLOAT64)) OVER ()
+SELECT ML.STANDARD_SCALER(CAST('nan' AS FLOAT64)) OVER () FROM sales
 -- error: cannot learn from NaN or infinite values
 
 SELECT ML.QUANTILE_BUCKETIZE(amount, shop) OVER () FROM sales
--- error: constant
+-- error: must be a literal or query parameter
 
 SELECT ML.QUANTILE_BUCKETIZE(amount, 0) OVER () FROM sales
 -- error: must be from 1 to 10000
@@ -119,8 +120,17 @@ SELECT ML.QUANTILE_BUCKETIZE(amount, 0) OVER () FROM sales
 SELECT ML.ROBUST_SCALER(amount, [75, 25]) OVER () FROM sales
 -- error: two ascending numbers between 1 and 99
 
-SELECT ML.IMPUTER('a', 'mean') OVER ()
+SELECT ML.IMPUTER('a', 'mean') OVER () FROM sales
 -- error: must be most_frequent, not mean
 
-SELECT ML.ONE_HOT_ENCODER('a', NULL) OVER ()
+SELECT ML.ONE_HOT_ENCODER('a', NULL) OVER () FROM sales
 -- error: Only the first argument of ML.ONE_HOT_ENCODER can be NULL
+
+# Only a filter below them prunes partitions.
+ALTER TABLE sales SET OPTIONS (require_partition_filter = TRUE)
+
+SELECT ML.MAX_ABS_SCALER(amount) OVER () FROM sales WHERE day = '2024-01-02'
+-- 1
+
+SELECT * FROM (SELECT day, ML.MAX_ABS_SCALER(amount) OVER () FROM sales) WHERE day = '2024-01-02'
+-- error: without a filter over column(s) 'day'

@@ -34,7 +34,7 @@ SELECT training_run, iteration, ROUND(loss, 6), eval_loss, learning_rate FROM ML
 
 SELECT ROUND(mean_absolute_error, 6), ROUND(r2_score, 6), ROUND(explained_variance, 6)
 FROM ML.EVALUATE(MODEL line, (SELECT x, place, label + 13 AS label FROM t))
--- 13 | 0.861959 | 1
+-- 13 | 0.861956 | 1
 
 SELECT * FROM ML.EVALUATE(MODEL line, (SELECT * FROM t WHERE FALSE))
 -- NULL | NULL | NULL | NULL | NULL | NULL
