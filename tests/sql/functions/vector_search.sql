@@ -17,7 +17,7 @@ WHERE distance < 0.1 ORDER BY distance
 -- cat | lion | 0.0061162653263812095
 -- cat | tiger | 0.019419324309079777
 
-SELECT * FROM VECTOR_SEARCH(TABLE animals, 'e', query_value => [1, 1], top_k => 1, distance_type => 'DOT_PRODUCT')
+SELECT * FROM VECTOR_SEARCH(TABLE animals, 'e', query_value => [1.0, 1.0], top_k => 1, distance_type => 'DOT_PRODUCT')
 -- {wolf, [2, 4]} | -6
 
 # A filter outside sees only the nearest rows.
