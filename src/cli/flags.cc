@@ -70,11 +70,13 @@ class CalloutFlags {
     command
         .add_option("--ai-model", server_.model, "Its model for text (default: the one that the SQL names)")
         ->type_name("NAME")
-        ->needs(url);
+        ->needs(url)
+        ->excludes(file);
     command.add_option("--ai-embedding-model", server_.embedding_model, "The same for embeddings")
         ->type_name("NAME")
-        ->needs(url);
-    command.add_option("--ai-key", server_.key, "Its bearer token")->needs(url);
+        ->needs(url)
+        ->excludes(file);
+    command.add_option("--ai-key", server_.key, "Its bearer token")->excludes(file);
   }
 
   void Apply(warehouse::Settings& settings) {

@@ -58,7 +58,7 @@ Json ChatRequest(const Question& question, const std::string& prompt) {
     if (key == "generationconfig") {
       AddGenerationConfig(parameter.value(), request);
     } else if (key == "systeminstruction") {
-      for (const Json& part : ArrayOrEmpty(parameter.value(), "parts"))
+      for (const Json& part : ArrayOrEmpty(RequireObject(question.parameters, parameter.key()), "parts"))
         instructions.push_back(RequireString(part, "text"));
     } else if (key != "safetysettings" && key != "labels") {
       throw UnknownParameter(parameter.key());

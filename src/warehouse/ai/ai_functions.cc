@@ -130,6 +130,7 @@ class AiPlanner {
   }
 
   sql::Routine Embed() {
+    if (question_.model.empty()) throw Invalid("The argument endpoint or model is required");
     return AskingRoutine(operation_, call_.function, call_.inputs[0],
                          {ResultColumn("result", Type::Array(TypeKind::kFloat64)), StatusColumn("status")},
                          Embedder());

@@ -60,7 +60,8 @@ std::optional<std::string> CallSettings::Choice(std::string_view name,
   const std::optional<std::string> text = Text(name);
   if (!text) return std::nullopt;
   if (std::ranges::count(choices, AsciiUpper(*text)) != 0) return AsciiUpper(*text);
-  throw Invalid(fmt::format("{} must be one of {}, not {}", name, fmt::join(choices.begin(), choices.end(), ", "), *text));
+  throw Invalid(fmt::format("{} must be one of {}, not {}", name,
+                            fmt::join(choices.begin(), choices.end(), ", "), *text));
 }
 
 Json CallSettings::ModelParameters() {

@@ -32,11 +32,10 @@ SELECT g()
 
 CREATE FUNCTION f(x INT64) RETURNS INT64 REMOTE WITH CONNECTION DEFAULT OPTIONS (endpoint = 'https://f.invalid');
 CREATE TABLE t (n INT64);
-CREATE VIEW v AS SELECT f(n) AS m FROM t;
-SELECT * FROM v
+SELECT f(n) FROM t
 -- no rows
 
-CREATE MATERIALIZED VIEW m AS SELECT f(n) AS m FROM t
+EXECUTE IMMEDIATE FORMAT('CREATE MATERIALIZED VIEW m AS SELECT %s.f(n) AS m FROM %s.t', @@dataset_id, @@dataset_id)
 -- error: Materialized views do not support remote functions
 
 # With no source of answers, AI functions have their types, and fail only for a row.
@@ -68,6 +67,9 @@ SELECT AI.GENERATE('a', request_type => 'fast')
 
 SELECT AI.GENERATE('a', temperature => 1)
 -- error: No matching signature for function AI.GENERATE
+
+SELECT AI.EMBED('a')
+-- error: endpoint or model is required
 
 SELECT AI.CLASSIFY('a', [])
 -- error: There must be a category
