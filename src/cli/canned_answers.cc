@@ -24,6 +24,18 @@ std::string PromptKey(std::string prompt) {
   return std::string(TrimSpace(prompt));
 }
 
+// JSON is YAML, but for the pair of escapes with which it may write a character such as an emoji.
+std::string AsYaml(const std::string& text) {
+  if (!Json::accept(text)) return text;
+  static const RE2 kPiece(R"(((?:\\u[dD][89a-fA-F]..){2})|(\\.|[^\\]+))");
+  std::string plain;
+  std::string pair;
+  std::string other;
+  for (std::string_view rest = text; RE2::Consume(&rest, kPiece, &pair, &other);)
+    plain += pair.empty() ? other : ParseJson('"' + pair + '"').get<std::string>();
+  return plain;
+}
+
 class CannedAnswers final : public warehouse::AnswerSource {
  public:
   explicit CannedAnswers(std::string path) : path_(std::move(path)) {}
@@ -107,7 +119,7 @@ std::shared_ptr<const warehouse::AnswerSource> ReadCannedAnswers(const std::stri
   const std::string text = ReadText(path);
   auto answers = std::make_shared<CannedAnswers>(path);
   try {
-    for (const YAML::Node& document : yaml::Documents(text)) {
+    for (const YAML::Node& document : yaml::Documents(AsYaml(text))) {
       for (const YAML::Node& entry : yaml::Items(document)) answers->Add(entry);
     }
   } catch (const Error& error) {

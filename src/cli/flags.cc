@@ -188,7 +188,8 @@ class InstanceFlags {
     options_.store.data_folder = options_.data_dir;
     options_.store.strict = options_.settings.strict;
     if (const char* host = std::getenv("STORAGE_EMULATOR_HOST")) options_.store.emulator_host = host;
-    for (auto& [scheme, url] : options_.store.endpoints) url = BaseUrl(url, "--" + scheme + "-endpoint");
+    for (auto& [scheme, url] : options_.store.endpoints)
+      url = BaseUrl(url, fmt::format("--{}-endpoint", scheme));
     callouts_.Apply(options_.settings);
     for (const std::string& entry : addresses_) {
       const size_t equals = entry.rfind('=');

@@ -206,15 +206,15 @@ def test_a_bad_file_of_answers_names_its_line(run, tmp_path, text, message):
     assert f"a.yaml: {message}" in done.stderr
 
 
-def test_a_file_of_answers_outranks_a_server_in_the_variables(run, tmp_path):
-    (tmp_path / "a.json").write_text('[{"prompt": "a", "answer": "canned"}]')
+def test_a_json_file_of_answers_outranks_a_server_in_the_variables(run, tmp_path):
+    (tmp_path / "a.json").write_text(json.dumps([{"prompt": "a", "answer": "canned\\😀"}]))
     server = {
         "NEARQUERY_AI_ENDPOINT": "http://ai.invalid",
         "NEARQUERY_AI_MODEL": "m",
         "NEARQUERY_AI_KEY": "k",
     }
     done = run("query", "--ai-answers=a.json", "--format=csv", "SELECT AI.GENERATE('a').result", env=server)
-    assert done.stdout.split() == ["result", "canned"], done.stderr
+    assert done.stdout.split() == ["result", "canned\\😀"], done.stderr
 
 
 def test_a_server_gets_the_prompt_and_the_settings_once_a_row(served):
