@@ -13,6 +13,7 @@
 #include "statements/script/validation.h"
 #include "storage/logical_size.h"
 #include "storage/negative_zero.h"
+#include "storage/newer_rows.h"
 #include "types/civil.h"
 #include "warehouse/notes.h"
 
@@ -22,6 +23,7 @@ namespace {
 engine::Kernels Kernels() {
   engine::Kernels kernels = sql::AllKernels();
   kernels.scalars.push_back(storage::LogicalSizeKernel());
+kernels.scalars.push_back(storage::NewestVersionKernel());
   std::ranges::move(storage::NegativeZeroKernels(), std::back_inserter(kernels.scalars));
   return kernels;
 }

@@ -15,6 +15,7 @@
 #include "platform/chance.h"
 #include "platform/clock.h"
 #include "storage/negative_zero.h"
+#include "storage/newer_rows.h"
 #include "storage/partitions.h"
 #include "storage/table.h"
 #include "storage/timeline.h"
@@ -23,9 +24,9 @@
 namespace nq::storage {
 namespace {
 
-std::string Liveness(const Table& table) {
-  // The engine's statistics prove the first test true, and drop it, unless the table has changed since.
+std::string Liveness(const Table& table, const std::string& no_newer_rows = "") {
   std::string condition = fmt::format("born <= {}", table.version);
+  if (!no_newer_rows.empty()) condition = fmt::format("({} OR {})", no_newer_rows, condition);
   if (table.staged != 0)
     condition =
         fmt::format("({} OR born BETWEEN {} AND {})", condition, table.staged - kUpdated, table.staged);
@@ -73,7 +74,8 @@ int64_t Insert(RowTransaction& transaction, Table& table, const std::string& col
   if (!masked.empty())
     rows = fmt::format("SELECT * REPLACE ({}) FROM ({}) unmasked({})", masked, rows,
                        engine::ColumnList(table.schema.size()));
-  const int64_t masked_before = ZerosMasked(transaction.context());
+  AnnounceRows(*table.physical, MarkOf(transaction));
+const int64_t masked_before = ZerosMasked(transaction.context());
   const int64_t count =
       transaction.engine().ExecuteLong(fmt::format("INSERT INTO {} {}", table.physical->sql(), rows), order);
   table.masks_zeros |= ZerosMasked(transaction.context()) != masked_before;
@@ -99,7 +101,8 @@ void CopyBorrowed(RowTransaction& transaction, Table& table, const std::string& 
   table.physical = transaction.CreatePhysical(table.schema, table.has_ingestion_time());
   table.borrows = false;
   table.unshared = transaction.stamp();
-  transaction.engine().Execute(fmt::format("INSERT INTO {} SELECT * EXCLUDE (died), {} FROM {} WHERE {}",
+  AnnounceRows(*table.physical, std::max(table.version, table.staged));
+transaction.engine().Execute(fmt::format("INSERT INTO {} SELECT * EXCLUDE (died), {} FROM {} WHERE {}",
                                            table.physical->sql(), died, before.physical->sql(),
                                            Liveness(before)));
   // A copy's rows are older than its timeline. A table that was restored from a snapshot borrows its own
@@ -158,8 +161,8 @@ std::string AllRows(const Table& table) {
   return rows;
 }
 
-std::string LiveRows(const Table& table, const std::string& partition) {
-  std::string rows = AllRows(table) + " WHERE " + Liveness(table);
+std::string LiveRows(const Table& table, const std::string& partition, const std::string& no_newer_rows) {
+  std::string rows = AllRows(table) + " WHERE " + Liveness(table, no_newer_rows);
   if (const std::string unexpired = Unexpired(table); !unexpired.empty()) rows += " AND " + unexpired;
   return partition.empty() ? rows : rows + " AND " + RequirePartitions(table).ConditionSql(partition);
 }
@@ -211,7 +214,8 @@ void RewriteRows(RowTransaction& transaction, Table& table, const Table& from, s
 void DropAbandonedRows(RowTransaction& transaction, Table& table) {
   const auto old =
       std::exchange(table.physical, transaction.CreatePhysical(table.schema, table.has_ingestion_time()));
-  transaction.engine().Execute(fmt::format("INSERT INTO {} FROM {} WHERE born <= {}", table.physical->sql(),
+  AnnounceRows(*table.physical, table.version);
+transaction.engine().Execute(fmt::format("INSERT INTO {} FROM {} WHERE born <= {}", table.physical->sql(),
                                            old->sql(), table.version));
 }
 

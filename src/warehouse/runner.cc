@@ -17,13 +17,20 @@
 namespace nq::warehouse {
 namespace {
 
+// The engine plans by the least and greatest values that a table has at the time, and drops the tests that
+// those prove. Outside a transaction, it would then run that plan on rows committed in the meantime.
+engine::Connection& InTransaction(engine::Connection& connection) {
+  connection.Execute("BEGIN");
+  return connection;
+}
+
 class OwnConnectionSource final : public engine::BatchSource {
  public:
   OwnConnectionSource(engine::Database& database, const Context& context, const std::string& sql,
                       Schema schema, bool in_order)
       : connection_(database, context),
-        rows_(in_order ? connection_.Stream(sql, std::move(schema))
-                       : connection_.StreamInAnyOrder(sql, std::move(schema))) {}
+        rows_(in_order ? InTransaction(connection_).Stream(sql, std::move(schema))
+                       : InTransaction(connection_).StreamInAnyOrder(sql, std::move(schema))) {}
 
   const Schema& schema() const override { return rows_->schema(); }
   std::optional<engine::Batch> Next() override { return rows_->Next(); }
@@ -33,10 +40,13 @@ class OwnConnectionSource final : public engine::BatchSource {
   std::unique_ptr<engine::BatchSource> rows_;
 };
 
+
+
 }  // namespace
 
 std::shared_ptr<const engine::StoredRows> Runner::Store(const std::string& sql, Schema schema) {
-  return engine::Connection(database_, context_).Store(sql, std::move(schema));
+  engine::Connection connection(database_, context_);
+return InTransaction(connection).Store(sql, std::move(schema));
 }
 
 std::unique_ptr<engine::BatchSource> Runner::Stream(const std::string& sql, Schema schema) {

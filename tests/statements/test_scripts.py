@@ -1,6 +1,7 @@
 """Scripts, sessions and transactions, as clients see them."""
 
 import random
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -104,6 +105,23 @@ def test_concurrent_statements_on_one_table_all_succeed(server, dataset):
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda _: server.query("UPDATE t SET n = n + 1 WHERE TRUE", dataset), range(40)))
     assert server.rows("SELECT n FROM t", dataset) == [["40"]]
+
+
+def test_a_query_never_sees_a_row_that_is_staged_while_it_is_planned(server, dataset):
+    # Many columns make the engine plan for long, after it has looked at the table's least and greatest values.
+    query = "SELECT n, " + ", ".join(f"n + {i}" for i in range(1500)) + " FROM t{} WHERE n < 10"
+    writer = Session(server, dataset)
+    with ThreadPoolExecutor(1) as pool:
+        for i in range(15):
+            server.query(f"CREATE TABLE t{i} AS SELECT n FROM UNNEST([1, 2]) AS n", dataset)
+            writer.rows("BEGIN TRANSACTION")
+            start = time.monotonic()
+            server.rows(query.format(i), dataset)
+            taken = time.monotonic() - start
+            read = pool.submit(server.rows, query.format(i), dataset)
+            time.sleep(taken * i / 15)
+            writer.rows(f"INSERT t{i} VALUES (100); ROLLBACK")
+            assert [row[0] for row in read.result()] == ["1", "2"]
 
 
 def test_random_changes_and_their_history_match_a_model(server, dataset):

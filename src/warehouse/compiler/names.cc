@@ -87,7 +87,7 @@ sql::TableSource Names::SourceOf(const TableName& name, std::optional<int64_t> a
   }
   sql::TableSource source{.name = table.name.ToString()};
   if (table.physical) {
-    source = StoredSource(version);
+    source = StoredSource(compiler_.operation(), version);
   } else if (table.result) {
     source.schema = table.schema;
     source.relation = compiler_.operation().runner().Scannable(

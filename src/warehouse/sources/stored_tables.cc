@@ -13,6 +13,7 @@
 #include "engine/sql_text.h"
 #include "model/layout.h"
 #include "model/names.h"
+#include "storage/newer_rows.h"
 #include "storage/partitions.h"
 #include "storage/rows.h"
 #include "storage/statistics.h"
@@ -113,7 +114,7 @@ TablePtr DescribedTable(Operation& operation, const TableName& name) {
   return part;
 }
 
-sql::TableSource StoredSource(const TableVersion& version, bool with_row_id) {
+sql::TableSource StoredSource(Operation& operation, const TableVersion& version, bool with_row_id) {
   const Table& table = *version.table;
   sql::TableSource source{.name = table.name.ToString(), .schema = table.schema};
   if (!version.partition.empty()) source.name += "$" + version.partition;
@@ -130,7 +131,8 @@ sql::TableSource StoredSource(const TableVersion& version, bool with_row_id) {
       add("_PARTITIONDATE", TypeKind::kDate, "ingested::DATE");
   }
   if (with_row_id) add("$row", TypeKind::kInt64, "rowid");
-  source.relation = fmt::format("(SELECT {} FROM {})", columns, version.LiveRows());
+  const std::string no_newer_rows = storage::HasNoNewerRows(operation.context(), operation.services().database, table);
+source.relation = fmt::format("(SELECT {} FROM {})", columns, storage::LiveRows(table, version.partition, no_newer_rows));
   return source;
 }
 

@@ -15,7 +15,7 @@ namespace nq::warehouse {
 TableVersion FindVersion(Operation& operation, const TableName& name, std::optional<int64_t> as_of);
 
 // Of a version that has a physical table. Each row's id, if asked for, is the last pseudo-column.
-sql::TableSource StoredSource(const TableVersion& version, bool with_row_id = false);
+sql::TableSource StoredSource(Operation& operation, const TableVersion& version, bool with_row_id = false);
 
 // What tables.get describes: a table or, if the name has a decorator, a version, a partition or their
 // summary.

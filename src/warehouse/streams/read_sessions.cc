@@ -159,7 +159,7 @@ sql::TableSource ReadSession::SourceOf(Compiler& compiler, const TableVersion& v
     source.relation =
         fmt::format("(SELECT *, row_number() OVER () - 1 + {} AS position FROM {})", stream.begin, rows);
   } else {
-    source = StoredSource(version, /*with_row_id=*/true);
+    source = StoredSource(compiler.operation(), version, /*with_row_id=*/true);
     source.pseudo_columns.pop_back();
     position = engine::ColumnName(table.schema.size() + source.pseudo_columns.size());
     if (stream.begin != all_.begin || stream.end != all_.end)
