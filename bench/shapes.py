@@ -19,6 +19,13 @@ def over_array(query: str) -> Shape:
     return lambda size: (f"CREATE TABLE one AS SELECT GENERATE_ARRAY(1, {size}) AS xs", query)
 
 
+def over_places(query: str) -> Shape:
+    """Points on a grid, and a circle around every tenth."""
+    tables = """CREATE TABLE p AS SELECT n, ST_GEOGPOINT(MOD(n, 100) / 100, DIV(n, 100) / 100) AS g
+        FROM UNNEST(GENERATE_ARRAY(1, {})) AS n; CREATE TABLE z AS SELECT ST_BUFFER(g, 1500, 2) AS g FROM p WHERE MOD(n, 10) = 0"""
+    return lambda size: (tables.format(size), query)
+
+
 def of_text(query: Callable[[int], str]) -> Shape:
     return lambda size: ("CREATE TABLE c0 AS SELECT n FROM UNNEST([1, 2, 3]) AS n", query(size))
 
@@ -61,6 +68,11 @@ SHAPES: dict[str, tuple[int, Shape]] = {
     "rows, EXISTS with arithmetic": (
         200_000,
         over_rows("SELECT COUNT(*) FROM r a WHERE EXISTS (SELECT 1 FROM r b WHERE b.n = a.n + 1)"),
+    ),
+    "points joined to polygons": (20_000, over_places("SELECT COUNT(*) FROM p, z WHERE ST_CONTAINS(z.g, p.g)")),
+    "points LEFT JOINed to near points": (
+        20_000,
+        over_places("SELECT COUNT(b.n) FROM p a LEFT JOIN p b ON ST_DWITHIN(a.g, b.g, 1200)"),
     ),
     "elements under a window": (
         100_000,

@@ -75,6 +75,8 @@ class Sphere {
   // The point as it reads after being held as a unit vector.
   virtual Point ThroughUnitVector(Point point) const = 0;
   virtual int64_t CellId(Point point, int level) const = 0;
+  // A few cells, none inside another, that hold all that is within that distance of the point.
+  virtual std::vector<int64_t> CellsAround(Point point, double distance) const = 0;
   virtual double Distance(Point a, Point b) const = 0;
   virtual double Length(std::span<const Point> line) const = 0;
   // The part of a line between two fractions of its length: one point, if they are equal.

@@ -275,7 +275,21 @@ class S2Sphere final : public geo::Sphere {
     return static_cast<int64_t>(S2CellId(ToVector(point)).parent(level).id());
   }
 
-  double Distance(Point a, Point b) const override { return Metres(S1ChordAngle(ToVector(a), ToVector(b))); }
+  std::vector<int64_t> CellsAround(Point point, double distance) const override {
+    constexpr int kFinestLevel = 22;  // about two metres wide
+    const S2Point centre = ToVector(point);
+    const S1ChordAngle radius(Angle(distance));
+    std::vector<S2CellId> cells = {S2CellId(centre).parent(kFinestLevel)};
+    if (S2Cell(cells[0]).GetBoundaryDistance(centre) <= radius) {
+      cells.clear();
+      S2Cap(centre, radius).GetCellUnionBound(&cells);
+    }
+    std::vector<int64_t> ids;
+    for (const S2CellId cell : S2CellUnion(std::move(cells))) ids.push_back(static_cast<int64_t>(cell.id()));
+    return ids;
+  }
+
+double Distance(Point a, Point b) const override { return Metres(S1ChordAngle(ToVector(a), ToVector(b))); }
 
   double Length(std::span<const Point> line) const override {
     return S2::GetLength(ToVectors(line)).radians() * kEarthRadius;

@@ -8,6 +8,7 @@
 #include "sql/lowering/correlation.h"
 #include "sql/lowering/join_keys.h"
 #include "sql/lowering/list.h"
+#include "sql/lowering/spatial_join.h"
 #include "sql/lowering/steps.h"
 #include "sql/rewrite/predicates.h"
 #include "sql/rewrite/risk.h"
@@ -138,6 +139,20 @@ Block JoinLaterally(const Site& at, Block left, JoinKind kind, const Relation& s
   return Combine(std::move(left), kind, std::move(right), "");
 }
 
+// What the join's rows must pass, there or later. Those of an inner join hold for its left side too.
+std::vector<ExprPtr> TestsOf(const Site& at, const Relation& join) {
+  std::vector<ExprPtr> tests = Conjuncts(join.expr);
+  auto above = at.draft.tests_above.extract(&join);
+  if (join.join != JoinKind::kInner) return tests;
+  if (above) tests.insert(tests.end(), above.mapped().begin(), above.mapped().end());
+  if (join.inputs[0]->kind == Relation::kJoin) at.draft.tests_above[join.inputs[0].get()] = tests;
+  return tests;
+}
+
+std::function<bool(ColumnId)> IsIn(const Block& block) {
+  return [&block](ColumnId column) { return std::ranges::count(block.columns, column) > 0; };
+}
+
 // The engine has none, so it is a LEFT JOIN and then the right side's other rows.
 Block LowerCorrelatedFullJoin(const Site& at, const Relation& join) {
   Block matched = LowerJoin(at, *tree::Join(JoinKind::kLeft, join.inputs[0], join.inputs[1], join.expr));
@@ -210,8 +225,9 @@ Block LowerJoin(const Site& at, const Relation& join) {
   const bool swapped = join.join == JoinKind::kRight;
   const JoinKind kind = swapped ? JoinKind::kLeft : join.join;
   const Relation& second = *join.inputs[swapped ? 0 : 1];
-  Block left = LowerSide(at, *join.inputs[swapped ? 1 : 0]);
   const bool inner = kind == JoinKind::kInner;
+  const std::vector<ExprPtr> tests = TestsOf(at, join);
+  Block left = LowerSide(at, *join.inputs[swapped ? 1 : 0]);
   if (join.lateral && second.kind == Relation::kUnnest &&
       (inner || !join.expr || FitsLambda(at, *join.expr))) {
     AddUnnest(at, left, second, /*keeps_empty=*/!inner, inner ? nullptr : join.expr);
@@ -221,8 +237,7 @@ Block LowerJoin(const Site& at, const Relation& join) {
   MakeJoinable(at, left);
   if (join.lateral) return JoinLaterally(at, std::move(left), kind, second, join.expr);
   ++at.draft.joins;
-  const JoinCondition parts(at, inner || at.level > 0 ? nullptr : join.expr,
-                            [&](ColumnId column) { return std::ranges::count(left.columns, column) > 0; });
+  const JoinCondition parts(at, inner || at.level > 0 ? nullptr : join.expr, IsIn(left));
   const auto has_subquery = [](const Expr& part) { return part.query != nullptr; };
   // A subquery is joined on the keys, and tests the rest afterwards.
   const bool tests_after =
@@ -230,12 +245,19 @@ Block LowerJoin(const Site& at, const Relation& join) {
         return tree::AnyExpr(*test,
                              [](const Expr& part) { return !part.constant && OwnRisk(part) != Risk::kNone; });
       });
-  if (kind == JoinKind::kLeft && !parts.keys.empty() && tests_after && !join.expr->is_volatile &&
+  const bool is_spatial = kind == JoinKind::kLeft && at.level == 0 && FindNearness(at, tests, IsIn(left), std::not_fn(IsIn(left)));
+if (kind == JoinKind::kLeft && (is_spatial || (!parts.keys.empty() && tests_after)) && !join.expr->is_volatile &&
       !tree::AnyExpr(*join.expr, has_subquery))
     return JoinLaterally(at, std::move(left), kind, second, join.expr);
   Block right = LowerSide(at, second);
   MakeJoinable(at, right);
-  if (!join.expr) return Combine(std::move(left), kind, std::move(right), "");
+  if (const auto nearness = inner && !HasAtMostOneRow(second) && !HasAtMostOneRow(*join.inputs[0]) ? FindNearness(at, tests, IsIn(left), IsIn(right)) : std::nullopt) {
+    const std::string cells = PairByCells(at, *nearness, left, right);
+    left = Combine(std::move(left), kind, std::move(right), cells);
+    if (join.expr) AddFilter(at, left, join.expr);
+    return left;
+  }
+if (!join.expr) return Combine(std::move(left), kind, std::move(right), "");
   if (inner) {
     const bool as_filter = NeedsImports(at, *join.expr);
     const std::string condition = as_filter ? "" : Condition(at, *join.expr);

@@ -7,6 +7,7 @@
 #include "sql/functions/expressions.h"
 #include "sql/functions/operator_names.h"
 #include "sql/lowering/correlation.h"
+#include "sql/lowering/spatial_join.h"
 #include "sql/lowering/steps.h"
 #include "sql/rewrite/predicates.h"
 #include "sql/tree/free_columns.h"
@@ -28,6 +29,14 @@ bool IsPlainComparison(const Expr& expr) {
                                                op::kBetween};
   return std::ranges::any_of(kComparisons, [&](std::string_view name) { return IsCallOf(expr, name); }) &&
          HasNativeEquality(expr.args[0]->type);
+}
+
+// Joins the block to one row of the outer columns.
+void PairWithOuterRow(const Site& at, Block& block, const Nearness& nearness) {
+Block joined;
+  const Imports imports(at, joined, {nearness.left.geography, nearness.left.distance}, /*always=*/true);
+  const std::string cells = PairByCells(at, nearness, joined, block);
+  block.from = '(' + joined.from + " JOIN " + block.from + " ON " + cells + ')';
 }
 
 }  // namespace
@@ -69,8 +78,12 @@ std::vector<ExprPtr> FieldEqualities(const Site& at, const ExprPtr& a, const Exp
 // The engine joins a subquery on equalities of plain columns. Others must be the condition of a join, here
 // with one row of the outer columns.
 void AddCorrelatedFilter(const Site& at, Block& block, const ExprPtr& condition) {
-  const std::vector<ExprPtr> keys =
-      JoinCondition(at, condition, [&](ColumnId column) { return IsOuter(at, column); }).keys;
+  const auto is_outer = [&](ColumnId column) { return IsOuter(at, column); };
+  if (const auto nearness = FindNearness(at, Conjuncts(condition), is_outer, std::not_fn(is_outer))) {
+    PairWithOuterRow(at, block, *nearness);
+    return AddFilter(at, block, condition);
+  }
+  const std::vector<ExprPtr> keys = JoinCondition(at, condition, is_outer).keys;
   const auto is_plain = [](const ExprPtr& key) {
     return std::ranges::all_of(key->args, [](const ExprPtr& side) { return side->kind == Expr::kColumn; });
   };

@@ -9,6 +9,7 @@
 #include "sql/lowering/let.h"
 #include "sql/lowering/steps.h"
 #include "sql/lowering/stored_arrays.h"
+#include "sql/rewrite/predicates.h"
 
 namespace nq::sql::lowering {
 namespace {
@@ -176,7 +177,9 @@ Block Lower(const Site& at, const Relation& relation) {
     default:
       break;
   }
-  Block block = Lower(at, *relation.inputs[0]);
+  if (relation.kind == Relation::kFilter && relation.purpose != Relation::Purpose::kAccounting && relation.inputs[0]->kind == Relation::kJoin)
+    at.draft.tests_above[relation.inputs[0].get()] = Conjuncts(relation.expr);
+Block block = Lower(at, *relation.inputs[0]);
   const Draws draws(at, block, relation);
   switch (relation.kind) {
     case Relation::kFilter:
