@@ -61,6 +61,10 @@ SHAPES: dict[str, tuple[int, Shape]] = {
         200_000,
         over_rows("SELECT COUNT(*) FROM r WHERE (n, s) IN (SELECT (n, s) FROM r)"),
     ),
+    "rows, STRUCT NOT IN a subquery": (
+        200_000,
+        over_rows("SELECT COUNT(*) FROM r WHERE (n + 1, s) NOT IN (SELECT (n, s) FROM r)"),
+    ),
     "rows, FLOAT64 NOT IN a subquery": (
         200_000,
         over_rows("SELECT COUNT(*) FROM r WHERE f NOT IN (SELECT f FROM r)"),

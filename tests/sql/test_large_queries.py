@@ -1,6 +1,9 @@
 """Long and deep SQL is answered, or refused with its limit."""
 
+import itertools
 import json
+import math
+import random
 
 import pytest
 from server import ApiError
@@ -80,3 +83,26 @@ def test_a_long_array_keeps_every_value(server):
     )
     strings = "[" + ", ".join(json.dumps(text, ensure_ascii=False) for text in texts * 5) + "]"
     assert server.rows(f"SELECT x FROM UNNEST({strings}) x") == [[text] for text in texts * 5]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_struct_in_a_subquery_has_three_values(server, dataset, seed):
+    cells = {"1": 1, "2": 2, "NULL": None, "CAST('nan' AS FLOAT64)": math.nan}
+    pairs = list(itertools.product(cells, repeat=2))
+    members = random.Random(seed).sample(pairs, seed)
+
+    def equal(a, b):
+        fields = [None if "NULL" in (x, y) else cells[x] == cells[y] for x, y in zip(a, b, strict=True)]
+        return "false" if False in fields else None if None in fields else "true"
+
+    def contains(pair):
+        found = {equal(pair, member) for member in members}
+        return "true" if "true" in found else None if None in found else "false"
+
+    for name, rows in ("t", pairs), ("m", members):
+        listed = ", ".join(f"({i}, {x}, {y})" for i, (x, y) in enumerate(rows))
+        server.query(
+            f"CREATE TABLE {name} AS FROM UNNEST(ARRAY<STRUCT<i INT64, x FLOAT64, y FLOAT64>>[{listed}])", dataset
+        )
+    rows = server.rows("SELECT (x, y) IN (SELECT (x, y) FROM m) FROM t ORDER BY i", dataset)
+    assert rows == [[contains(pair)] for pair in pairs]

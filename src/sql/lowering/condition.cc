@@ -5,7 +5,6 @@
 #include "sql/functions/function.h"
 #include "sql/functions/operator_names.h"
 #include "sql/lowering/correlation.h"
-#include "sql/lowering/join_keys.h"
 #include "sql/lowering/list.h"
 #include "sql/lowering/steps.h"
 #include "sql/rewrite/predicates.h"
@@ -87,17 +86,6 @@ Truth LowerTruth(const Site& at, const Expr& expr) {
     whole.fails += (first ? "(" : is_and ? " OR " : " AND ") + part.fails;
   }
   return {whole.value + ')', whole.holds + ')', whole.fails + ')'};
-}
-
-// As EXISTS, the engine can make a hash join of it.
-std::string InQueryAsExists(const Site& outside, const Expr& in) {
-  const Site at = outside.Subquery(/*keeps_order=*/false);
-  const ExprPtr equal = Connect(
-      op::kAnd, FieldEqualities(at, in.args[0], tree::Reference(in.query->columns[0], in.args[0]->type)),
-      at.context());
-  Block block = Lower(at, *in.query);
-  IsCorrelated(at, *in.query) ? AddFilter(at, block, equal) : AddCorrelatedFilter(at, block, equal);
-  return "EXISTS (" + Render(at, block, {}, /*ordered=*/false) + ')';
 }
 
 }  // namespace

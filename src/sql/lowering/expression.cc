@@ -29,33 +29,15 @@ const Relation* PlainAggregate(const Relation& output) {
   return signature && kPlain.contains(signature->function->name) ? &relation : nullptr;
 }
 
-std::string LowerArrayQuery(const Site& outside, const Relation& output) {
-  const Site at = outside.Subquery(/*keeps_order=*/true);
-  Block block = Lower(at, output);
-  if (block.order.empty()) ShuffleTies(at, block);
-  Reopen(at, block);
-  Call call{at.context()};
-  call.modifiers.order_by = SortKeys(at, block.order);
-  const std::string list = call.Aggregate("list", {at.sql(output.columns[0])});
-  const Value empty(Type::Array(output.element), std::vector<Value>());
-  return "coalesce((" + Render(at, block, {list}, /*ordered=*/false) + "), " + engine::LiteralSql(empty) +
-         ')';
-}
-
 std::string LowerSubquery(const Site& outside, const Expr& expr) {
   const Relation& output = *expr.query;
   if (expr.kind == Expr::kArrayQuery) return LowerArrayQuery(outside, output);
   // The engine would count the rows even where the branch is not taken.
   if (expr.kind == Expr::kScalarQuery && outside.in_branch && !HasAtMostOneRow(output))
     return OnlyElement({LowerArrayQuery(outside, output), Type::Array(expr.type)});
-  const std::vector<Argument> value = LowerAll(outside, expr.args);
-  if (expr.kind == Expr::kInQuery && value[0].type.is(TypeKind::kStruct)) {
-    return LowerCall(*expr.signature,
-                     {outside.context(),
-                      {value[0], {LowerArrayQuery(outside, output), Type::Array(value[0].type)}},
-                      expr.type});
-  }
-  Site at = outside.Subquery(/*keeps_order=*/false);
+  if (expr.kind == Expr::kInQuery && expr.args[0]->type.is(TypeKind::kStruct)) return LowerStructInQuery(outside, expr);
+const std::vector<Argument> value = LowerAll(outside, expr.args);
+Site at = outside.Subquery(/*keeps_order=*/false);
   at.scalar_aggregate = expr.kind == Expr::kScalarQuery ? PlainAggregate(output) : nullptr;
   const int beside = std::exchange(at.draft.stack, 0);
   const Block block = Lower(at, output);
@@ -191,6 +173,19 @@ std::string OnlyElement(const Argument& rows) {
         "(CASE WHEN len($1) > 1 THEN $2 ELSE list_extract($1, 1) END)",
         {bound[0].sql, Raise("'Scalar subquery produced more than one element'", rows.type.element())});
   });
+}
+
+std::string LowerArrayQuery(const Site& outside, const Relation& output) {
+  const Site at = outside.Subquery(/*keeps_order=*/true);
+  Block block = Lower(at, output);
+  if (block.order.empty()) ShuffleTies(at, block);
+  Reopen(at, block);
+  Call call{at.context()};
+  call.modifiers.order_by = SortKeys(at, block.order);
+  const std::string list = call.Aggregate("list", {at.sql(output.columns[0])});
+  const Value empty(Type::Array(output.element), std::vector<Value>());
+  return "coalesce((" + Render(at, block, {list}, /*ordered=*/false) + "), " + engine::LiteralSql(empty) +
+         ')';
 }
 
 }  // namespace nq::sql::lowering

@@ -11,6 +11,12 @@ Argument Lower(const Site& at, const Expr& expr);
 std::vector<Argument> LowerAll(const Site& at, const std::vector<ExprPtr>& exprs);
 // The one element of a scalar subquery's rows.
 std::string OnlyElement(const Argument& rows);
+std::string LowerArrayQuery(const Site& outside, const Relation& output);
+
+// struct_membership.cc
+std::string LowerStructInQuery(const Site& at, const Expr& in);
+// The same as a hash join alone, in which FALSE stands for NULL.
+std::string InQueryAsExists(const Site& outside, const Expr& in);
 
 // condition.cc
 bool IsFallible(const Site& at, const Expr& expr);
