@@ -10,6 +10,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
+from generated import report_generated
 from served import PROJECT, Server, serving
 from shapes import SHAPES
 from workloads import UNIT_TEST
@@ -132,6 +133,8 @@ def main() -> None:
             sizes_of_sql(server)
             shapes_of_sql(server)
         sizes_of_catalog(Path(scratch))
+        with serving(Path(scratch)) as server:
+            report_generated(server)
 
 
 if __name__ == "__main__":
