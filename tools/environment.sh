@@ -3,8 +3,19 @@
 # Installs what the build, the tests and the linters need. Sourced by ./dev, with $root set.
 # Each install is named for a hash of its pins, so checkouts share it and a changed pin gets a new one.
 
+case $(uname -sm) in
+  "Linux x86_64") npm_processor=x64 ;;
+  "Linux aarch64") npm_processor=arm64 ;;
+  *)
+    echo "Nearquery builds on Linux, for x86-64 or arm64, and this is $(uname -sm). On Windows, use WSL." \
+      "On macOS, use the container image: see docs/installing.md." >&2
+    exit 1
+    ;;
+esac
+
 cache=${NEARQUERY_DEV_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/nearquery}
-duckdb_library=@duckdb/node-bindings-linux-x64@1.5.6-r.1
+installer=(py-rattler==0.30.0 pyyaml==6.0.3)
+duckdb_library=@duckdb/node-bindings-linux-$npm_processor@1.5.6-r.1
 duckdb_header=duckdb@1.4.4 # the newest package with duckdb.h; the C API is stable
 web_tools=(prettier@3.6 typescript@5.9)
 browser_driver=playwright==1.65.2
@@ -30,19 +41,19 @@ install_once() {
   ) 9>"$folder.lock"
 }
 
-create_conda_environment() {
-  local file=$1 folder=$2
-  if command -v micromamba >/dev/null; then
-    micromamba create --yes --quiet --prefix "$folder" --file "$file"
-  elif command -v mamba >/dev/null; then
-    mamba env create --yes --quiet --prefix "$folder" --file "$file"
-  elif command -v conda >/dev/null; then
-    conda env create --quiet --prefix "$folder" --file "$file"
-  else
-    echo "Nearquery's compiler and libraries come from conda-forge, and no micromamba, mamba or conda is on" \
-      "the PATH. Install one: https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html" >&2
+fetch_installer() {
+  if ! python3 -c 'import pip, sys; sys.exit(sys.version_info < (3, 10))' 2>/dev/null; then
+    echo "./dev needs python3 on the PATH, 3.10 or later, with pip (on Debian and Ubuntu, the package python3-pip)."
     exit 1
   fi
+  PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --disable-pip-version-check "${installer[@]}" --target "$1"
+}
+
+create_conda_environment() {
+  local tools
+  tools=$cache/installer-$(digest <<<"${installer[*]}")
+  install_once "$tools" fetch_installer
+  PYTHONPATH=$tools python3 "$root/tools/conda_install.py" --downloads "$cache/conda" "$1" "$2"
 }
 
 # use_conda_environment NAME FILE: installs the environment and leaves its folder in $conda_prefix.

@@ -1,0 +1,43 @@
+"""Installs the conda packages that an environment file lists. It runs on the machine's own Python."""
+
+import argparse
+import asyncio
+from pathlib import Path
+
+import yaml
+from rattler import Client, Gateway, VirtualPackage, install, solve
+from rattler.exceptions import GatewayError, InstallerError, SolverError
+from rattler.networking import RetryMiddleware
+
+
+async def create(file: Path, prefix: Path, downloads: Path) -> None:
+    environment = yaml.safe_load(file.read_text())
+    client = Client([RetryMiddleware()])
+    packages = await solve(
+        [channel for channel in environment["channels"] if channel != "nodefaults"],
+        environment["dependencies"],
+        gateway=Gateway(downloads / "indexes", client=client, show_progress=True),
+        virtual_packages=VirtualPackage.detect(),
+        add_pip_as_python_dependency=True,
+    )
+    megabytes = sum(package.size or 0 for package in packages) // 10**6
+    print(f"  {len(packages)} packages, {megabytes} MB at most to download", flush=True)
+    await install(packages, prefix, cache_dir=downloads / "packages", client=client)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--downloads", type=Path, required=True, help="keeps them, so that a later run goes on")
+    parser.add_argument("file", type=Path)
+    parser.add_argument("prefix", type=Path)
+    args = parser.parse_args()
+    try:
+        asyncio.run(create(args.file, args.prefix, args.downloads))
+    except (GatewayError, InstallerError, SolverError) as error:
+        raise SystemExit(f"Could not install {args.file}: {error}") from None
+    except KeyboardInterrupt:
+        raise SystemExit("Interrupted. The same command goes on from here.") from None
+
+
+if __name__ == "__main__":
+    main()
