@@ -8,6 +8,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-DNDEBUG")
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
 add_compile_options(-ffp-contract=off) # or floats round otherwise on processors that fuse steps
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  add_compile_options(-fsigned-char) # as on the processors where most testing is done
+endif()
 # GCC's optimiser raises these falsely inside fmt and the standard library.
 add_compile_options(-Wno-maybe-uninitialized -Wno-array-bounds -Wno-stringop-overflow -Wno-stringop-overread)
 add_link_options(-fuse-ld=mold -Wl,--as-needed)

@@ -1,8 +1,17 @@
-# Run ./dev package first: this only unpacks its archive.
+FROM python:3.12-slim-bookworm AS build
+COPY . /src
+RUN --mount=type=cache,target=/root/.cache/nearquery /src/dev bundle
+
+# After ./dev bundle, `--build-context bundle=build/bundle` stands in for this stage, and nothing is compiled.
+FROM scratch AS bundle
+COPY --from=build /src/build/bundle /
+
 FROM debian:12-slim
-ADD dist/nearquery-*-linux-x86_64.tar.gz /opt/
-RUN ln -s /opt/nearquery-*/nearquery /usr/local/bin/ \
+RUN apt-get update && apt-get install --yes --no-install-recommends ca-certificates \
+    && rm -r /var/lib/apt/lists \
+    && ln -s /opt/nearquery/nearquery /usr/local/bin/ \
     && useradd --uid 10001 --home-dir /data --create-home nearquery
+COPY --from=bundle / /opt/nearquery/
 USER 10001
 WORKDIR /data
 ENV NEARQUERY_HOST=0.0.0.0

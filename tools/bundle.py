@@ -11,8 +11,9 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 # Compiled into the program, or data, so that no library's file leads to them.
 OTHER_PACKAGES = {"cli11", "cpp-httplib", "libboost-headers", "nlohmann_json", "quickjs", "tzdata"}
-LICENSE_INDEX = """Nearquery's own licence is ../LICENSE. These come with it, unchanged. DuckDB and the console's
-libraries are from npm. The others are conda-forge's builds, whose recipes name their source code.
+LICENSE_INDEX = """Nearquery's own licence is ../LICENSE. These come with it, changed only by the removal of
+their debugging symbols. DuckDB and the console's libraries are from npm.
+The others are conda-forge's builds, whose recipes name their source code.
 
 """
 
@@ -92,7 +93,7 @@ def main() -> None:
         subprocess.run(["patchelf", "--force-rpath", "--set-rpath", "$ORIGIN/lib", copy], check=True)
     for name, library in libraries.items():
         if any(library.is_relative_to(folder) for folder in [*environments, args.duckdb.resolve()]):
-            shutil.copy(library, args.out / "lib" / name)
+            subprocess.run(["strip", "--strip-unneeded", library, "-o", args.out / "lib" / name], check=True)
 
     shutil.copytree(args.build / "zoneinfo", args.out / "zoneinfo")
     shutil.copy(ROOT / "LICENSE", args.out)

@@ -2,22 +2,36 @@
 
 import argparse
 import asyncio
+import platform
 from pathlib import Path
 
 import yaml
-from rattler import Client, Gateway, VirtualPackage, install, solve
+from rattler import (
+    Client,
+    Gateway,
+    Override,
+    Version,
+    VirtualPackage,
+    VirtualPackageOverrides,
+    install,
+    solve,
+)
 from rattler.exceptions import GatewayError, InstallerError, SolverError
 from rattler.networking import RetryMiddleware
+
+# What is built needs no newer glibc than this, however new the machine that builds it.
+GLIBC = Version("2.34")
 
 
 async def create(file: Path, prefix: Path, downloads: Path) -> None:
     environment = yaml.safe_load(file.read_text())
     client = Client([RetryMiddleware()])
+    glibc = Override.string(str(min(GLIBC, Version(platform.libc_ver()[1]))))
     packages = await solve(
         [channel for channel in environment["channels"] if channel != "nodefaults"],
         environment["dependencies"],
         gateway=Gateway(downloads / "indexes", client=client, show_progress=True),
-        virtual_packages=VirtualPackage.detect(),
+        virtual_packages=VirtualPackage.detect(VirtualPackageOverrides(libc=glibc)),
         add_pip_as_python_dependency=True,
     )
     megabytes = sum(package.size or 0 for package in packages) // 10**6
@@ -27,7 +41,9 @@ async def create(file: Path, prefix: Path, downloads: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--downloads", type=Path, required=True, help="keeps them, so that a later run goes on")
+    parser.add_argument(
+        "--downloads", type=Path, required=True, help="keeps them, so that a later run goes on"
+    )
     parser.add_argument("file", type=Path)
     parser.add_argument("prefix", type=Path)
     args = parser.parse_args()

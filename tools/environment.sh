@@ -66,15 +66,15 @@ fetch_duckdb() {
   mkdir -p "$1"
   cd "$1" || exit
   export npm_config_update_notifier=false
-  tar -xzf "$(npm pack --silent "$duckdb_library")" --strip-components=1 package/libduckdb.so
-  tar -xzf "$(npm pack --silent "$duckdb_header")" --strip-components=5 package/src/duckdb/src/include/duckdb.h
+  tar -xzf "$(npm pack --loglevel=error "$duckdb_library")" --strip-components=1 package/libduckdb.so
+  tar -xzf "$(npm pack --loglevel=error "$duckdb_header")" --strip-components=5 package/src/duckdb/src/include/duckdb.h
   rm ./*.tgz
 }
 
 fetch_duckdb_license() {
   mkdir -p "$1"
   cd "$1" || exit
-  tar -xzf "$(npm pack --silent --no-update-notifier "$duckdb_library")" --strip-components=1 package/LICENSE
+  tar -xzf "$(npm pack --loglevel=error --no-update-notifier "$duckdb_library")" --strip-components=1 package/LICENSE
   rm ./*.tgz
 }
 
@@ -84,6 +84,9 @@ use_duckdb_license() {
 }
 
 use_build_environment() {
+  [[ -e $cache/build-$(digest "$root/environment.yml")/.complete ]] ||
+    echo "The first run installs a compiler and libraries (400 MB to download), and a build then takes some minutes." \
+      "If you interrupt it, the same command goes on from there." >&2
   use_conda_environment s2 "$root/tools/s2-environment.yml"
   s2_prefix=$conda_prefix
   use_conda_environment build "$root/environment.yml"
@@ -97,7 +100,7 @@ use_build_environment() {
 
 create_python_environment() {
   "$build_prefix/bin/python" -m venv "$1"
-  "$1/bin/pip" install --quiet --disable-pip-version-check --requirement "$root/tests/requirements.txt"
+  "$1/bin/pip" install --quiet --disable-pip-version-check --no-compile --requirement "$root/tests/requirements.txt"
 }
 
 use_python_environment() {
@@ -112,10 +115,15 @@ use_lint_environment() {
   export PATH=$PATH:$conda_prefix/bin
 }
 
+use_workflow_environment() {
+  use_conda_environment workflow "$root/tools/workflow-environment.yml"
+  export PATH=$PATH:$conda_prefix/bin
+}
+
 use_web_environment() {
   local folder
   folder=$cache/web-$(digest <<<"${web_tools[*]}")
-  install_once "$folder" npm install --silent --no-audit --no-update-notifier --no-save "${web_tools[@]}" --prefix
+  install_once "$folder" npm install --loglevel=error --no-audit --no-update-notifier --no-save "${web_tools[@]}" --prefix
   export PATH=$PATH:$folder/node_modules/.bin
 }
 
@@ -153,7 +161,7 @@ use_blob_servers() {
   local folder
   use_conda_environment minio "$root/tools/minio-environment.yml"
   folder=$cache/azurite-$(digest <<<"$azurite")
-  install_once "$folder" npm install --silent --no-audit --no-fund --no-update-notifier --no-save --ignore-scripts "$azurite" --prefix
+  install_once "$folder" npm install --loglevel=error --no-audit --no-fund --no-update-notifier --no-save --ignore-scripts "$azurite" --prefix
   export PATH=$PATH:$conda_prefix/bin:$folder/node_modules/.bin
 }
 
@@ -183,7 +191,7 @@ create_client_python() {
 install_node_packages() {
   mkdir -p "$2"
   cp "$1" "$2"
-  npm install --prefix "$2" --silent --no-package-lock --no-audit --no-fund --no-update-notifier --ignore-scripts
+  npm install --prefix "$2" --loglevel=error --no-package-lock --no-audit --no-fund --no-update-notifier --ignore-scripts
 }
 
 fetch_spark_connectors() {

@@ -2,15 +2,25 @@
 
 import argparse
 import hashlib
+import itertools
 import json
 import os
 import re
 import subprocess
 import sys
+from collections import defaultdict
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+BATCH_FILES = 12
+# These see only the file that clang-tidy is given, or would object to the batch itself.
+CHECKS_OF_ONE_FILE = [
+    "bugprone-suspicious-include",
+    "misc-unused-using-decls",
+    "readability-duplicate-include",
+]
 
 
 def fingerprint(source: Path) -> str:
@@ -44,17 +54,38 @@ def precompile_common_headers(build: Path, flags: list[str]) -> Path:
     return precompiled
 
 
-def passes(source: Path, args: argparse.Namespace, flags: list[str]) -> bool:
-    stamp = args.passed / fingerprint(source)
-    if stamp.exists():
-        return True
-    command = ["clang-tidy", "--quiet", "-p", args.build, *(f"--extra-arg={flag}" for flag in flags), source]
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
-    if result.returncode == 0:
-        stamp.touch()
-    else:
-        print(result.stdout or result.stderr, flush=True)
-    return result.returncode == 0
+def batches(sources: list[Path], commands: dict[Path, str]) -> list[list[Path]]:
+    """Files of one folder that are compiled with the same flags, the largest batches first."""
+    alike = defaultdict(list)
+    for source in sources:
+        alike[source.parent, commands[source].split(" -o ")[0]].append(source)
+    cut = [list(batch) for files in alike.values() for batch in itertools.batched(files, BATCH_FILES)]
+    return sorted(cut, key=len, reverse=True)
+
+
+def findings(command: list[str], checks: list[str], source: Path, *others: Path) -> str:
+    """Empty if they are clean."""
+    includes = [f"--extra-arg={flag}" for other in others for flag in ("-include", other)]
+    result = subprocess.run(
+        [*command, f"--checks={','.join(checks)}", *includes, source],
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    return "" if result.returncode == 0 else result.stdout or result.stderr or f"{source}: clang-tidy died"
+
+
+def clean_files(command: list[str], batch: list[Path]) -> Iterator[Path]:
+    """Most of a file's time goes on walking its headers, which a batch does once.
+
+    Each file is still parsed alone. If the batch has a finding, each file alone gets every check.
+    """
+    is_clean = len(batch) > 1 and not findings(command, [f"-{check}" for check in CHECKS_OF_ONE_FILE], *batch)
+    for source in batch:
+        if found := findings(command, ["-*", *CHECKS_OF_ONE_FILE] if is_clean else [], source):
+            print(found, flush=True)
+        else:
+            yield source
 
 
 def main() -> int:
@@ -65,16 +96,23 @@ def main() -> int:
     parser.add_argument("paths", type=Path, nargs="*", default=[ROOT / "src"], help="files or folders")
     args = parser.parse_args()
     args.passed.mkdir(parents=True, exist_ok=True)
-    compiled = {
-        Path(entry["file"]) for entry in json.loads((args.build / "compile_commands.json").read_text())
-    }
-    sources = sorted(f for f in compiled if any(f.is_relative_to(path.resolve()) for path in args.paths))
+    compiled = json.loads((args.build / "compile_commands.json").read_text())
+    commands = {Path(entry["file"]): entry["command"] for entry in compiled}
+    sources = sorted(f for f in commands if any(f.is_relative_to(path.resolve()) for path in args.paths))
+    stamps = {source: args.passed / fingerprint(source) for source in sources}
     flags = clang_flags(args.toolchain)
     flags += ["-include-pch", str(precompile_common_headers(args.build, flags))]
+    command = ["clang-tidy", "--quiet", "-p", str(args.build), *(f"--extra-arg={flag}" for flag in flags)]
+
+    def check(batch: list[Path]) -> None:
+        for source in clean_files(command, batch):
+            stamps[source].touch()
+
     with ThreadPoolExecutor(int(os.environ.get("NEARQUERY_BUILD_JOBS", os.cpu_count() or 1))) as pool:
-        results = list(pool.map(lambda source: passes(source, args, flags), sources))
-    print(f"clang-tidy: {sum(results)} of {len(results)} files are clean")
-    return 0 if all(results) else 1
+        list(pool.map(check, batches([f for f in sources if not stamps[f].exists()], commands)))
+    clean = sum(stamp.exists() for stamp in stamps.values())
+    print(f"clang-tidy: {clean} of {len(sources)} files are clean")
+    return 0 if clean == len(sources) else 1
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Builds the program and puts it in the wheel. Hatchling runs this for `pip install` and `./dev package`."""
 
 import os
+import platform
 import re
 import subprocess
 from pathlib import Path
@@ -23,4 +24,4 @@ class BundleHook(BuildHookInterface):  # type: ignore[misc]
         bundle = Path(self.root, "build/bundle")
         build_data["force_include"][str(bundle)] = "nearquery/bundle"
         build_data["pure_python"] = False
-        build_data["tag"] = f"py3-none-manylinux_2_{least_glibc(bundle)}_x86_64"
+        build_data["tag"] = f"py3-none-manylinux_2_{least_glibc(bundle)}_{platform.machine()}"

@@ -15,6 +15,7 @@
 #include "net/channel.h"
 #include "net/google_hosts.h"
 #include "net/listener.h"
+#include "platform/authorities.h"
 #include "platform/system.h"
 
 namespace nq::net {
@@ -194,6 +195,8 @@ class Relay::State {
     curl_easy_setopt(curl, CURLOPT_CONNECT_ONLY, 1L);
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_PROXY, proxy.c_str());
+    curl_easy_setopt(curl, CURLOPT_CAINFO, TrustedAuthorities().c_str());
+    curl_easy_setopt(curl, CURLOPT_PROXY_CAINFO, TrustedAuthorities().c_str());
     curl_easy_setopt(curl, CURLOPT_NOPROXY, proxies_.no_proxy.c_str());
     curl_easy_setopt(curl, CURLOPT_HTTPPROXYTUNNEL, is_tunnel ? 1L : 0L);
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);

@@ -15,6 +15,7 @@
 #include "base/error.h"
 #include "base/json_fields.h"
 #include "cli/client/rest_client.h"
+#include "platform/authorities.h"
 
 namespace nq::cli {
 namespace {
@@ -71,6 +72,8 @@ RemoteApi::Reply RemoteApi::Send(const std::string& url, bool posts) const {
   curl_easy_setopt(curl, CURLOPT_URL, url.c_str());
   curl_easy_setopt(curl, CURLOPT_PATH_AS_IS, 1L);
   curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+  curl_easy_setopt(curl, CURLOPT_CAINFO, TrustedAuthorities().c_str());
+  curl_easy_setopt(curl, CURLOPT_PROXY_CAINFO, TrustedAuthorities().c_str());
   curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, 30L);
   curl_easy_setopt(curl, CURLOPT_TIMEOUT, 120L);
   curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "connectors/postgres/login.h"
 #include "connectors/postgres/postgres_errors.h"
+#include "platform/authorities.h"
 
 namespace nq::connectors {
 namespace {
@@ -41,8 +42,9 @@ std::string TlsSettings(const PostgresLogin& login) {
                               : mode == "ENCRYPT_VERIFY_NONE" ? "require"
                                                               : "prefer") +
            "sslrootcert=/dev/null/none ";
-  // libpq takes the system's authorities only if it may check the host's name too.
-  if (!login.authorities) return "sslmode=verify-full sslrootcert=system ";
+  // Public authorities sign for anyone, so with them the host's name is checked too.
+  if (!login.authorities)
+    return "sslmode=verify-full sslcrl=/dev/null/none " + Setting("sslrootcert", TrustedAuthorities());
   return Setting("sslmode", mode == "ENCRYPT_VERIFY_CA" ? "verify-ca" : "verify-full") +
          Setting("sslrootcert", "/dev/fd/" + std::to_string(login.authorities->descriptor())) +
          "sslcrl=/dev/null/none ";

@@ -1,0 +1,4 @@
+name: nearquery-workflow
+channels: [conda-forge, nodefaults]
+dependencies:
+  - actionlint=1
