@@ -91,9 +91,10 @@ def main() -> None:
         copy = shutil.copy(binary, args.out)
         # An RPATH, unlike a RUNPATH, outranks the user's LD_LIBRARY_PATH and serves the libraries' needs too.
         subprocess.run(["patchelf", "--force-rpath", "--set-rpath", "$ORIGIN/lib", copy], check=True)
+    strip = next(environments[0].glob("bin/*-conda-linux-gnu-strip"))
     for name, library in libraries.items():
         if any(library.is_relative_to(folder) for folder in [*environments, args.duckdb.resolve()]):
-            subprocess.run(["strip", "--strip-unneeded", library, "-o", args.out / "lib" / name], check=True)
+            subprocess.run([strip, "--strip-unneeded", library, "-o", args.out / "lib" / name], check=True)
 
     shutil.copytree(args.build / "zoneinfo", args.out / "zoneinfo")
     shutil.copy(ROOT / "LICENSE", args.out)

@@ -2,7 +2,9 @@
 
 import argparse
 import asyncio
+import os
 import platform
+import sys
 from pathlib import Path
 
 import yaml
@@ -39,7 +41,7 @@ async def create(file: Path, prefix: Path, downloads: Path) -> None:
     await install(packages, prefix, cache_dir=downloads / "packages", client=client)
 
 
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "--downloads", type=Path, required=True, help="keeps them, so that a later run goes on"
@@ -50,10 +52,14 @@ def main() -> None:
     try:
         asyncio.run(create(args.file, args.prefix, args.downloads))
     except (GatewayError, InstallerError, SolverError) as error:
-        raise SystemExit(f"Could not install {args.file}: {error}") from None
+        print(f"Could not install {args.file}: {error}", file=sys.stderr)
+        return 1
     except KeyboardInterrupt:
-        raise SystemExit("Interrupted. The same command goes on from here.") from None
+        print("Interrupted. The same command goes on from here.", file=sys.stderr)
+        return 130
+    return 0
 
 
 if __name__ == "__main__":
-    main()
+    # Rattler's threads cannot be joined, and may crash if they call into a Python that is shutting down.
+    os._exit(main())

@@ -1,5 +1,6 @@
 """What `./dev package` left in dist/, and pip's own build. Run by `./dev test package`."""
 
+import os
 import re
 import subprocess
 import sys
@@ -9,6 +10,8 @@ from pathlib import Path
 import psutil
 import pytest
 import server as harness
+from exported import failure, statement
+from isolated import LOOPBACK_ONLY
 
 ROOT = Path(__file__).parents[2]
 BARE = {"PATH": "/usr/bin:/bin"}
@@ -57,7 +60,7 @@ def test_the_archive_loads_nothing_but_glibc_from_outside(unpacked, start_server
     process = psutil.Process(running.pid)
     loaded = {Path(region.path) for region in process.memory_maps() if ".so" in region.path}
     assert set(unpacked.glob("libnearquery_*.so")) <= loaded
-    glibc = re.compile(r"(ld-linux-x86-64|lib(c|m|dl|rt|pthread|resolv|util|nss_\w+))\.so")
+    glibc = re.compile(r"(ld-linux-[\w-]+|lib(c|m|dl|rt|pthread|resolv|util|nss_\w+))\.so")
     assert [file for file in loaded if not file.is_relative_to(unpacked) and not glibc.match(file.name)] == []
 
 
@@ -92,8 +95,29 @@ def install(folder, *arguments):
     return folder / "venv/bin"
 
 
-def test_the_wheel_gives_the_command_and_the_fixtures(tmp_path):
-    programs = install(tmp_path, *ROOT.glob("dist/*.whl"), "pytest")
+@pytest.fixture(scope="module")
+def programs(tmp_path_factory):
+    """Where the wheel is installed."""
+    return install(tmp_path_factory.mktemp("wheel"), *ROOT.glob("dist/*.whl"), "pytest")
+
+
+@pytest.fixture(params=["unpacked", "programs"], ids=["archive", "wheel"])
+def packaged(request):
+    return request.getfixturevalue(request.param) / "nearquery"
+
+
+def test_exec_runs_the_readme(packaged, tmp_path):
+    [code] = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.S)
+    printed = call(*LOOPBACK_ONLY, packaged, "exec", "--", sys.executable, "-c", code, cwd=tmp_path)
+    assert printed.split() == ["id,total", "1,2.5", "2,5", "3,7.5"]
+
+
+def test_tls_and_the_connectors_that_use_it(packaged):
+    variables = os.environ | {"NEARQUERY_PROGRAM": str(packaged)}
+    call(sys.executable, "-m", "pytest", "tests/test_authorities.py", cwd=ROOT, env=variables)
+
+
+def test_the_wheel_gives_the_command_and_the_fixtures(programs, tmp_path):
     check_export(programs / "nearquery", tmp_path / "empty")
     first_test = re.search(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S)[1]
     (tmp_path / "empty/test_first.py").write_text(first_test)
