@@ -86,7 +86,13 @@ def program(truster, certificate, tmp_path):
     elif truster == "system":
         if not SYSTEM_FILE.exists() or subprocess.run([*OWN_MOUNTS, "true"]).returncode != 0:
             pytest.skip("Needs a mount namespace, and authorities where Debian has them")
-        command += [*OWN_MOUNTS, "sh", "-c", f'mount --bind "$0" {SYSTEM_FILE} && exec "$@"', str(certificate)]
+        command += [
+            *OWN_MOUNTS,
+            "sh",
+            "-c",
+            f'mount --bind "$0" {SYSTEM_FILE} && exec "$@"',
+            str(certificate),
+        ]
     script = tmp_path / "nearquery"
     script.write_text(f'#!/bin/sh\nexec {shlex.join([*command, str(PROGRAM)])} "$@"\n')
     script.chmod(0o755)
@@ -131,6 +137,8 @@ def test_postgres(program, truster, front, postgres, start_server, monkeypatch):
     running = start_server()
     secured = dataclasses.replace(postgres, port=front(postgres.port, postgres=True))
     name = connect(running, secured, tls={"mode": "ENCRYPT_VERIFY_CA_AND_HOST"})
-    refusal = pytest.raises(ApiError, match="certificate") if truster == "nobody" else contextlib.nullcontext()
+    refusal = (
+        pytest.raises(ApiError, match="certificate") if truster == "nobody" else contextlib.nullcontext()
+    )
     with refusal:
         assert running.rows("FROM " + external(name, "SELECT 1 AS n")) == [["1"]]

@@ -10,8 +10,9 @@ from pathlib import Path
 import psutil
 import pytest
 import server as harness
-from exported import failure, statement
+from google.cloud import bigtable_admin_v2
 from isolated import LOOPBACK_ONLY
+from scratch_google import connect, scratch_google
 
 ROOT = Path(__file__).parents[2]
 BARE = {"PATH": "/usr/bin:/bin"}
@@ -19,6 +20,8 @@ BARE = {"PATH": "/usr/bin:/bin"}
 EXPORT = """EXPORT DATA OPTIONS (uri = 'gs://b/*.csv', format = 'CSV', header = false) AS
 SELECT DATETIME(TIMESTAMP '2024-07-01 12:00:00', 'Asia/Kathmandu'), ST_DWITHIN(ST_GEOGPOINT(0, 0), ST_GEOGFROMTEXT('LINESTRING(0 1, 1 1)'), 112000)"""
 EXPORTED = "2024-07-01 17:45:00,true\n"
+TO_BIGTABLE = """EXPORT DATA OPTIONS (format = 'CLOUD_BIGTABLE',
+  uri = 'https://bigtable.googleapis.com/projects/p/instances/i/tables/t') AS SELECT 'k' AS rowkey, 1 AS n"""
 
 
 def call(*command, cwd, env=BARE):
@@ -48,11 +51,23 @@ def test_the_archive_exports_through_a_link(unpacked, tmp_path):
     check_export(tmp_path / "link", tmp_path / "empty")
 
 
-def test_the_archive_loads_nothing_but_glibc_from_outside(unpacked, start_server, monkeypatch):
+@pytest.fixture
+def bigtable():
+    """The variables that lead to a table `t`."""
+    with scratch_google() as variables:
+        admin = connect(bigtable_admin_v2.BaseBigtableTableAdminClient, variables["BIGTABLE_EMULATOR_HOST"])
+        admin.create_table(
+            parent="projects/p/instances/i", table_id="t", table={"column_families": {"n": {}}}
+        )
+        yield variables
+
+
+def test_the_archive_loads_nothing_but_glibc_from_outside(unpacked, start_server, bigtable, monkeypatch):
     from nearquery.client import read_client
 
     monkeypatch.setattr(harness, "PROGRAM", unpacked / "nearquery")
-    running = start_server()
+    running = start_server(env=bigtable)
+    running.query(TO_BIGTABLE)
     running.query(f"{EXPORT}; CREATE SCHEMA d; CREATE TABLE d.t AS SELECT 1 AS n")
     reader = read_client(running.grpc_address)
     assert running.client().list_rows("d.t").to_arrow(bqstorage_client=reader).num_rows == 1
@@ -110,6 +125,14 @@ def test_exec_runs_the_readme(packaged, tmp_path):
     [code] = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.S)
     printed = call(*LOOPBACK_ONLY, packaged, "exec", "--", sys.executable, "-c", code, cwd=tmp_path)
     assert printed.split() == ["id,total", "1,2.5", "2,5", "3,7.5"]
+
+
+def test_an_export_reaches_bigtable(packaged, bigtable, tmp_path):
+    read = """CREATE SCHEMA d; CREATE EXTERNAL TABLE d.t OPTIONS (format = 'CLOUD_BIGTABLE',
+      uris = ['https://googleapis.com/bigtable/projects/p/instances/i/tables/t']);
+      SELECT STRING_AGG(CAST(rowkey AS STRING)) AS keys FROM d.t"""
+    printed = call(packaged, "query", "--format=csv", f"{TO_BIGTABLE}; {read}", cwd=tmp_path, env=bigtable)
+    assert printed == "keys\nk\n"
 
 
 def test_tls_and_the_connectors_that_use_it(packaged):
