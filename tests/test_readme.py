@@ -33,7 +33,14 @@ def test_every_dev_command_in_the_docs_exists():
     assert set(re.findall(r"\./dev (\w+)", pages)) <= {*known, "help"}
 
 
-def test_every_link_in_the_docs_leads_to_a_file():
-    for page in ROOT / "README.md", *ROOT.glob("docs/*.md"):
-        for target in re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", page.read_text()):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", page.read_text(), re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def test_every_link_in_the_docs_leads_to_a_file_and_its_heading():
+    for page in *ROOT.glob("*.md"), *ROOT.glob("docs/*.md"):
+        for file, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
+            target = page.parent / file if file else page
+            assert target.exists(), f"{page.name}: {file}"
+            assert not anchor or anchor in anchors(target), f"{page.name}: {file}#{anchor}"

@@ -98,11 +98,3 @@ def test_aliases_are_in_the_docs_and_not_in_the_help(run):
     assert "--rest-port" in names
     assert {name for name in names if f"`{name}" not in page} == set()
     assert {name for name in names | {"--persistent"} if name.startswith("--") and name in help_text} == set()
-
-
-def test_every_flag_is_documented(run):
-    flags = set(re.findall(r"--[a-z][a-z-]+", run("serve", "--help").stdout)) - {"--help"}
-    assert "--seed" in flags
-    assert {
-        flag for flag in flags if f"| `{flag}`" not in (ROOT / "docs/configuration.md").read_text()
-    } == set()

@@ -52,7 +52,8 @@ struct CaptureKey {
   std::string Of(const std::string& alias, bool in_sequences = false) const {
     std::vector<std::string> parts;
     for (size_t i = 0; i < columns.size(); ++i)
-      parts.push_back(fmt::format("k{} := {}.{}", i, alias, in_sequences ? engine::ColumnName(i) : columns[i]));
+      parts.push_back(
+          fmt::format("k{} := {}.{}", i, alias, in_sequences ? engine::ColumnName(i) : columns[i]));
     return fmt::format("struct_pack({})", Join(parts, ", "));
   }
 
@@ -86,7 +87,8 @@ std::string WinnersSql(Operation& operation, const Table& table, const CaptureKe
                                              *sequence);
   const std::string keys = Join(key.columns, ", ");
   const std::string changes = fmt::format(
-      "(SELECT {}, given.c{} = 'DELETE' AS deletes, {} AS number, row_number() OVER () AS place FROM {} given)",
+      "(SELECT {}, given.c{} = 'DELETE' AS deletes, {} AS number, row_number() OVER () AS place FROM {} "
+      "given)",
       Join(columns, ", "), FindField(given, kChangeType).value(), padded, scan);
   if (!sequence) {
     std::vector<std::string> latest;
@@ -102,8 +104,10 @@ std::string WinnersSql(Operation& operation, const Table& table, const CaptureKe
       keys, changes);
   if (table.capture.sequences) {
     winners += fmt::format(
-        " ANTI JOIN (FROM {} WHERE died > {}) known ON {} = {} AND known.c{} > CASE WHEN won.reset IS NULL THEN won.number END",
-        table.capture.sequences->sql(), NowMicros(), key.Of("won"), key.Of("known", true), key.columns.size());
+        " ANTI JOIN (FROM {} WHERE died > {}) known ON {} = {} AND known.c{} > CASE WHEN won.reset IS NULL "
+        "THEN won.number END",
+        table.capture.sequences->sql(), NowMicros(), key.Of("won"), key.Of("known", true),
+        key.columns.size());
   }
   return fmt::format("SELECT {}, deletes, number FROM {}", engine::ColumnList(table.schema.size()), winners);
 }
@@ -119,8 +123,8 @@ void KeepSequences(catalog::Transaction& transaction, Table& table, const Captur
     engine.Execute(fmt::format("INSERT INTO {} FROM {}", table.capture.sequences->sql(), saved->sql()));
   }
   if (table.capture.sequences) {
-    engine.Execute(fmt::format("DELETE FROM {} known WHERE {} OR died <= {}", table.capture.sequences->sql(), key.IsAmong(winners, "known", true),
-                               NowMicros()));
+    engine.Execute(fmt::format("DELETE FROM {} known WHERE {} OR died <= {}", table.capture.sequences->sql(),
+                               key.IsAmong(winners, "known", true), NowMicros()));
   } else {
     table.capture.sequences = transaction.CreatePhysical(fields, /*with_ingestion_time=*/false);
   }
@@ -172,9 +176,7 @@ void ApplyChanges(Operation& operation, Table table, formats::AppendedRows& rows
   catalog::Transaction& transaction = operation.transaction();
   if (table.num_rows > 0) {
     storage::OwnRows(transaction, table);
-    storage::RemoveRows(
-        transaction, table,
-        key.IsAmong(winners, table.physical->name()));
+    storage::RemoveRows(transaction, table, key.IsAmong(winners, table.physical->name()));
   }
   InsertRows(operation, table, fmt::format("FROM {} WHERE NOT deletes", winners));
   if (sequence || table.capture.sequences) KeepSequences(transaction, table, key, winners);

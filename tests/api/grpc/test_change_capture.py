@@ -144,7 +144,9 @@ def test_a_snapshot_keeps_the_sequence_numbers_that_it_had(start_server):
 def test_null_parts_of_a_key_match_each_other(server, storage, create, dataset, number):
     create("(k INT64, j INT64, v STRING, PRIMARY KEY (k, j) NOT ENFORCED)")
     keys = [(None, None), (1, None), (None, 1), (1, 1)]
-    server.query("INSERT t VALUES (NULL, NULL, 'old'), (1, NULL, 'old'), (NULL, 1, 'old'), (2, NULL, 'kept')", dataset)
+    server.query(
+        "INSERT t VALUES (NULL, NULL, 'old'), (1, NULL, 'old'), (NULL, 1, 'old'), (2, NULL, 'kept')", dataset
+    )
     server.query("CREATE TABLE copied CLONE t", dataset)
     fields = flat_fields(
         k="int64", j="int64", v="string", _CHANGE_TYPE="string", _CHANGE_SEQUENCE_NUMBER="string"
