@@ -27,8 +27,6 @@ OTHER_CASES = ["field", "strict"]  # which reported.py runs
 # It compares two times taken a minute apart, between which a shared machine's speed can halve. A server that really
 # slows down fails every try.
 TIMED_CASE, TIMED_TRIES = "soak/cycles", 3
-# Its planning cannot be cancelled, but takes about as long as the case waits, so a fast machine passes it.
-PASSES_BY_LUCK = "growth/views_read_twice"
 
 
 def command(suite: str, shared: Path, endpoint: str, grpc: str, gcs_root: Path) -> list[str | Path]:
@@ -56,8 +54,7 @@ def succeeds(script: list[str | Path], options: list[str]) -> bool:
         if re.findall(r"^newly failing: (\S+):", run.stdout, re.MULTILINE) != [TIMED_CASE]:
             break
         options = ["--only", TIMED_CASE]
-    surprises = re.findall(r"^(?:newly failing|now passing).*", run.stdout, re.MULTILINE)
-    return run.returncode == 0 or surprises == [f"now passing, take it off the list: {PASSES_BY_LUCK}"]
+    return run.returncode == 0
 
 
 def passes(suite: str, shared: Path, options: list[str]) -> bool:

@@ -123,7 +123,7 @@ use_workflow_environment() {
 use_web_environment() {
   local folder
   folder=$cache/web-$(digest <<<"${web_tools[*]}")
-  install_once "$folder" npm install --loglevel=error --no-audit --no-update-notifier --no-save "${web_tools[@]}" --prefix
+  install_once "$folder" npm install --loglevel=error --no-audit --no-fund --no-update-notifier --no-save "${web_tools[@]}" --prefix
   export PATH=$PATH:$folder/node_modules/.bin
 }
 

@@ -35,6 +35,7 @@ Response Answer(Router& router, const Request& batch, const BatchedCall& call) {
 std::string ResponseId(std::string id) { return id.insert(id.starts_with('<') ? 1 : 0, "response-"); }
 
 Response RunBatch(Router& router, const Request& batch) {
+  // Limit: the replies of a batch
   constexpr size_t kMostBytes = size_t{100} << 20;
   const std::string boundary = "batch_" + RandomHex(32);
   Response reply{.content_type = "multipart/mixed; boundary=" + boundary};

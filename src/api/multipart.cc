@@ -86,6 +86,7 @@ size_t MultipartReader::ReadHead() {
   const std::vector<std::string> headers = Split(std::string_view(head_).substr(second, data - second), '\n');
   data_type_ = ValueOf(headers, ':', "content-type");
   const std::string encoding = AsciiLower(ValueOf(headers, ':', "content-transfer-encoding"));
+  // Refuses: a part whose `Content-Transfer-Encoding` is `base64` or `quoted-printable`
   if (encoding == "base64" || encoding == "quoted-printable")
     throw Unsupported("The Content-Transfer-Encoding " + encoding);
   return data + blank_line.size();
@@ -114,6 +115,7 @@ void MultipartReader::Finish() {
 }
 
 std::vector<BatchedCall> ReadBatch(std::string_view content_type, std::string_view body) {
+  // Limit: calls in a batch
   constexpr size_t kMostCalls = 1'000;
   const std::string boundary = BoundaryIn(content_type);
   std::vector<BatchedCall> calls;

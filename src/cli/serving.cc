@@ -52,6 +52,7 @@ api::Response Serving::DescribeEnvironment(const api::Request& request) {
 }
 
 int Serving::RelayPort(const std::string& caller, const net::Relay::Proxies& proxies) {
+  // Limit: callers for whom one server gives an environment
   constexpr size_t kMostRelays = 100;
   const std::lock_guard lock(mutex_);
   if (relays_.size() == kMostRelays && !relays_.contains({caller, proxies}))

@@ -42,6 +42,7 @@ Point CheckedPoint(double longitude, double latitude) {
 }
 
 void CheckDepth(int depth) {
+  // Limit: depth of a geography
   constexpr int kMaxDepth = 64;
   if (depth > kMaxDepth)
     throw QueryError(fmt::format("A geography is nested deeper than {} levels", kMaxDepth));

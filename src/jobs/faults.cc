@@ -17,6 +17,7 @@
 namespace nq::jobs {
 namespace {
 
+// Limit: rules of injected faults
 constexpr size_t kMostRules = 1000;
 constexpr size_t kLongestRuleText = 1024;
 constexpr int kLongestDelaySeconds = 600;

@@ -43,6 +43,7 @@ class Journal {
 
 // What a job counts towards kJobHistoryBytes: the text in its configuration.
 size_t WeightOf(const Job::Identity& identity);
+// Kept: SQL and parameters of finished jobs
 inline constexpr size_t kJobHistoryBytes = size_t{64} << 20;
 
 }  // namespace nq::jobs

@@ -41,6 +41,7 @@ Plan PlanLoad(const Submission& submission) {
   std::string session;
   for (const Json& property : ArrayOrEmpty(submission.options, "connectionProperties")) {
     const std::string key = RequireString(property, "key");
+    // Refuses: other connection properties than `session_id` in a load job
     if (key != "session_id") throw Unsupported("The connection property '" + key + "' in a load job");
     session = RequireString(property, "value");
   }

@@ -22,6 +22,7 @@ Type TypeFrom(const Json& json) {
   const std::string name = RequireString(json, "type");
   const auto kind = KindFromName(name);
   if (!kind) throw Invalid(fmt::format("Invalid value for type: {} is not a valid value", name));
+  // Refuses: a parameter with a `timestampPrecision` of 12
   if (FindInt(json, "timestampPrecision").value_or(6) != 6)
     throw Unsupported("A timestampPrecision other than 6");
   if (kind == TypeKind::kArray) {

@@ -83,7 +83,9 @@ Json& At(Json& resource, std::string_view path) {
 }
 
 void CheckKnown(const std::string& path, const FieldsByPath& fields) {
+  // Refuses: a connection of kind `spark` or `salesforceDataCloud`
   if (IsAmong(path, kOtherKinds)) throw Unsupported(fmt::format("A connection of kind {}", path));
+  // Refuses: a connection with `parameters`
   if (IsAmong(path, kRefused)) throw Unsupported(fmt::format("A connection with {}", path));
   if (std::ranges::none_of(fields, [&](const auto& field) { return IsUnder(field.first, path); })) {
     throw Invalid(fmt::format("Unknown field '{}' of a connection.", path));
@@ -119,6 +121,7 @@ Error BadField(std::string_view path, const std::string& value, std::string_view
 }
 
 void ValidateAlloyDb(const ExternalConnection& connection) {
+  // Refuses: other connectors than `google-alloydb`
   if (connection.connector != kAlloyDbConnector)
     throw Unsupported(fmt::format("The connector {}", connection.connector));
   Require(kDatabase, connection.alloydb.name);

@@ -74,6 +74,7 @@ void ValidateName(const TableName& name) {
 }
 
 void ValidateWord(std::string_view kind, const std::string& id) {
+  // Google's limit: characters in the id of a routine or a policy
   constexpr size_t kCharacters = 256;
   if (IsId(id, IsWordCharacter) && id.size() <= kCharacters) return;
   throw Invalid(fmt::format("Invalid {} ID \"{}\". It may hold at most {} letters, digits and underscores.",

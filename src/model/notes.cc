@@ -15,6 +15,7 @@ namespace nq {
 namespace {
 
 bool IsLabelText(const std::string& text) {
+  // Google's limit: characters in a label's key or value
   constexpr size_t kLabelCharacters = 63;
   const auto allowed = [](unsigned char c) {
     return std::islower(c) != 0 || std::isdigit(c) != 0 || c == '_' || c == '-' || c >= 0x80;

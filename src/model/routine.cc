@@ -135,6 +135,7 @@ void Validate(const Routine& routine) {
     ValidateArgument(argument, routine.kind);
   }
   if (routine.language != RoutineLanguage::kSql &&
+      // Refuses: a routine in another language than SQL or JavaScript, and a procedure in JavaScript
       (routine.language != RoutineLanguage::kJavaScript || routine.kind == RoutineKind::kProcedure))
     throw Unsupported(
         fmt::format("This routine in {}", NamesOf(routine.language)[static_cast<size_t>(routine.language)]));

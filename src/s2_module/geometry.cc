@@ -278,6 +278,7 @@ void CheckTessellated(size_t vertices) {
 }
 
 Watchdog::Watchdog() {
+  // Limit: memory of one operation on geographies
   constexpr int64_t kOperationBytes = 1024 * limits::kMiB;
   constexpr int64_t kBytesBetweenLooks = 16'384;
   set_limit_bytes(kOperationBytes);

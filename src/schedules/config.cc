@@ -29,6 +29,7 @@ void CheckChoice(const Definition& definition, std::string_view key,
 }  // namespace
 
 void RequireScheduledQuery(const std::string& data_source) {
+  // Refuses: other data sources than `scheduled_query`
   if (data_source != kDataSource) throw Unsupported(fmt::format("The data source \"{}\"", data_source));
 }
 

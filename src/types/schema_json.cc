@@ -77,6 +77,7 @@ Field FieldFromJson(const Json& json) {
   field.max_length = FindInt(json, "maxLength");
   field.precision = SmallInt(json, "precision");
   field.scale = SmallInt(json, "scale");
+  // Refuses: picosecond timestamps, as a `timestampPrecision` of 12 or `TIMESTAMP(12)`
   if (FindInt(json, "timestampPrecision").value_or(6) != 6)
     throw Unsupported("A timestampPrecision other than 6");
   for (const auto& [key, member] : kTextMembers) field.*member = FindString(json, key).value_or("");

@@ -26,7 +26,7 @@ def flags_of(program: Path, command: str) -> dict[str, tuple[str, str]]:
         # The meaning starts on the next line if the flag reaches into its column.
         cut = len(first) if first.endswith(" ") else HELP_COLUMN
         name, value, choices, default = re.findall(
-            r"(--[\w-]+) ?((?:[A-Z=]|:(?!\{))*)(?::\{(.*?)\})?(?: \[(.*?)\])?", first[:cut]
+            r"(--[\w-]+) ?((?:[A-Z=](?![a-z])|:(?!\{))*)(?::\{(.*?)\})?(?: \[(.*?)\])?", first[:cut]
         )[0]
         meaning = as_markdown(" ".join(" ".join([first[cut:], *rest]).split()))
         if choices:

@@ -1,7 +1,7 @@
 """Lists every constant of src/base/limits.h, and each other one that has one of these comments above it:
 
 // Limit: WHAT              more is refused
-// BigQuery's limit: WHAT   the same, and BigQuery has it too
+// Google's limit: WHAT     the same, and Google has it too
 // Kept: WHAT               past it, the oldest goes
 """
 
@@ -14,7 +14,7 @@ from typing import NamedTuple
 from manual.source import area_of, sources, table_by_area
 
 CENTRAL = Path("base/limits.h")
-MARK = r"// (?P<kind>Limit|BigQuery's limit|Kept): (?P<what>.+)\n *"
+MARK = r"// (?P<kind>Limit|Google's limit|Kept): (?P<what>.+)\n *"
 CONSTANT = (
     r"(?:\w+ )*constexpr (?P<type>\S+) k(?P<name>\w+)(?: = |\{)(?P<value>[^;]+?)\}?;(?: +// (?P<remark>.+))?"
 )

@@ -43,9 +43,15 @@ def refusals_in(text: str) -> Iterator[str]:
         yield f"The option {names(''.join(options))}"
 
 
+def as_markdown(refusal: str) -> str:
+    """Quotes the names of fields, and starts with a capital."""
+    text = re.sub(r"`.*?`|\(.*?\)|\b([a-z]+[A-Z_.]\w+)", lambda at: f"`{at[1]}`" if at[1] else at[0], refusal)
+    return text[0].upper() + text[1:]
+
+
 def listed() -> str:
     rows = (
-        (area_of(path), refusal[0].upper() + refusal[1:] if " " in refusal else f"`{refusal}`")
+        (area_of(path), as_markdown(refusal))
         for path, text in sources()
         if str(path) not in HELPERS
         for refusal in refusals_in(text)

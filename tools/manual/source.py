@@ -15,7 +15,8 @@ AREAS = {
     "Cloud Storage": ["api/gcs", "stores"],
     "Other systems": ["connectors", "model/connection_codec.cc", "warehouse/connections"],
     "Scheduled queries": ["schedules", "api/transfers"],
-    "Testing": ["cli/pull", "cli/testing", "api/rest/snapshots.cc"],
+    "`pull`": ["cli/pull"],
+    "Testing": ["cli/testing", "api/rest/snapshots.cc"],
 }
 
 

@@ -10,6 +10,7 @@
 namespace nq::api::gcs::objects_routes {
 namespace {
 
+// Google's limit: sources of a compose
 constexpr size_t kComposeSources = 32;
 
 ObjectName NameFrom(const Request& request) { return {request.Path("bucket"), request.Path("object")}; }

@@ -20,6 +20,7 @@ std::string PartUploads::Begin(const ObjectName& name, JsonBag settings) {
 
 void PartUploads::AddPart(const std::string& id, const ObjectName& name, int64_t number,
                           std::shared_ptr<const TempFile> data) {
+  // Google's limit: parts of an upload
   constexpr int64_t kMostParts = 10'000;
   if (number < 1 || number > kMostParts)
     throw Invalid(fmt::format("partNumber must be from 1 to {}.", kMostParts));

@@ -52,6 +52,7 @@ Request AsJsonCall(Request request) {
   for (const char* part :
        {"acl", "billing", "compose", "cors", "encryption", "lifecycle", "location", "logging", "retention",
         "storageClass", "tagging", "versioning", "versions", "websiteConfig"}) {
+    // Refuses: in the XML API, `?compose` and the calls for settings, such as `?acl` and `?lifecycle`
     if (request.Query(part)) throw Unsupported(fmt::format("?{} in the XML API", part));
   }
   return request;

@@ -19,6 +19,7 @@ namespace {
 
 using Kind = warehouse::StorageError::Kind;
 
+// Limit: open calls
 constexpr int kOpenCalls = 1'024;  // each has a thread
 
 std::pair<grpc::StatusCode, v1::StorageError::StorageErrorCode> CodesOf(Kind kind) {

@@ -16,6 +16,7 @@
 namespace nq::api::snapshots_routes {
 namespace {
 
+// Limit: snapshots
 constexpr size_t kMostSnapshots = 100;
 
 struct Snapshots {

@@ -188,6 +188,7 @@ class Crawler {
     RefuseMembers(resource, "A routine", {"remoteFunctionOptions", "sparkOptions", "pythonOptions"});
     auto routine = JsonCodec::Read<Routine>(resource);
     routine.name = name;
+    // Refuses: pulling a routine in another language than SQL or JavaScript
     if (routine.language > RoutineLanguage::kJavaScript) throw Unsupported("A routine in that language");
     const bool is_sql = routine.language == RoutineLanguage::kSql;
     return {routine, ReferencesIn(is_sql ? routine.body : "", name.project)};

@@ -13,7 +13,8 @@
 // Rows as tests write them, in YAML's mappings, and as values.
 namespace nq::cli {
 
-inline constexpr size_t kMostTestRows = 10'000;  // that are given to a table, or compared
+// Limit: rows that are given to a table, or compared
+inline constexpr size_t kMostTestRows = 10'000;
 
 using Row = std::vector<Value>;
 

@@ -26,6 +26,7 @@ using yaml::Text;
 
 // Aliases of aliases can make a small file stand for more than memory holds.
 void CountNodes(const YAML::Node& node, int depth, size_t& count) {
+  // Limit: values in a file of tests, with its aliases written out
   constexpr size_t kMostNodes = 1'000'000;
   yaml::CheckDepth(node, depth);
   if (++count > kMostNodes)

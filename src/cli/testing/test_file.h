@@ -65,6 +65,7 @@ struct TestCase {
   std::vector<Expected> expected;
 };
 
+// Limit: a file of tests
 inline constexpr size_t kMostTestFileBytes = size_t{16} << 20;
 
 // Throws Invalid, with a message that starts "line 3: ".

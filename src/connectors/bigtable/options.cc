@@ -33,6 +33,7 @@ CellFormat FormatFrom(const Json& json, CellFormat format) {
     format.kind = kKinds.at(type);
   }
   if (const std::string encoding = FindString(json, "encoding").value_or(""); !encoding.empty()) {
+    // Refuses: the Bigtable encoding `PROTO_BINARY`
     if (encoding == "PROTO_BINARY") throw Unsupported("The encoding PROTO_BINARY");
     if (encoding != "TEXT" && encoding != "BINARY")
       throw Invalid(fmt::format("encoding must be BINARY or TEXT, not '{}'", encoding));

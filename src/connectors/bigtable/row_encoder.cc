@@ -18,6 +18,7 @@
 namespace nq::connectors {
 namespace {
 
+// Google's limit: a Bigtable key
 constexpr size_t kMaxKeyBytes = 4'096;
 
 bool Holds(const Field& field, TypeKind kind) { return field.kind == kind && field.mode != Mode::kRepeated; }

@@ -127,6 +127,7 @@ Field FieldOf(const Column& column) {
   Field field{.kind = column.kind, .mode = column.required ? Mode::kRequired : Mode::kNullable};
   if (column.shape == Shape::kList) {
     field = FieldOf(column.children[0]);
+    // Refuses: a list of lists or of maps in an Iceberg table
     if (field.mode == Mode::kRepeated)
       throw Unsupported(fmt::format("A list of lists or of maps, as in the Iceberg field {},", column.name));
   } else {

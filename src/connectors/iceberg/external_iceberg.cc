@@ -38,6 +38,7 @@ std::string MetadataUri(const Json& configuration) {
   constexpr std::string_view kTaken[] = {"sourceFormat", "sourceUris",   "autodetect",
                                          "schema",       "connectionId", "metadataCacheMode"};
   for (const auto& option : configuration.items()) {
+    // Refuses: the options of other formats on an Iceberg table
     if (std::ranges::count(kTaken, option.key()) == 0 && !IsUnsetOption(option.value()))
       throw Unsupported(fmt::format("The option {} of an Iceberg table", option.key()));
   }

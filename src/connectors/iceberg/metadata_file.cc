@@ -35,8 +35,10 @@ std::vector<MappedName> MappedNamesOf(const Json& owner) {
 MetadataFile MetadataFile::Parse(std::string_view text) {
   const Json json = ParseJson(text);
   if (!json.is_object()) throw Invalid("The file is not the metadata of an Iceberg table.");
-  if (const int64_t version = RequireInt(json, "format-version"); version != 1 && version != 2)
+  if (const int64_t version = RequireInt(json, "format-version"); version != 1 && version != 2) {
+    // Refuses: other versions of Iceberg's format than 1 and 2
     throw Unsupported(fmt::format("Version {} of Iceberg's format", version));
+  }
   MetadataFile file{.schemas = SchemasOf(json)};
   for (const Json& spec : ObjectsAt(json, "partition-specs")) {
     PartitionSpec& fields = file.specs[RequireInt(spec, "spec-id")];

@@ -15,8 +15,10 @@
 namespace nq::connectors {
 namespace {
 
+// Google's limit: a Pub/Sub message
 constexpr size_t kMessageBytes = 10'000'000;
 constexpr size_t kRequestMessages = 1'000;
+// Google's limit: attributes of a Pub/Sub message
 constexpr size_t kMessageAttributes = 100;
 
 std::string TopicOf(const std::string& uri) {

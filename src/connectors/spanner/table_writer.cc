@@ -20,6 +20,7 @@
 namespace nq::connectors {
 namespace {
 
+// Google's limit: a row that is exported to Spanner
 constexpr size_t kMaxRowBytes = size_t{1} << 20;
 constexpr int kCommitTries = 10;
 

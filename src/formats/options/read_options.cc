@@ -147,6 +147,7 @@ SourceFormat FormatOf(const Json& json) {
   const std::string name = AsciiUpper(FindString(json, "sourceFormat").value_or(""));
   RefuseBigtable(json, name);
   for (const char* elsewhere : {"GOOGLE_SHEETS", "ICEBERG", "DELTA_LAKE"}) {
+    // Refuses: Google Drive, Google Sheets and Delta Lake as sources, and a load from Iceberg
     if (name == elsewhere) throw Unsupported(fmt::format("The source format {}", name));
   }
   return FindChoice<SourceFormat>(json, "sourceFormat",

@@ -12,6 +12,7 @@
 namespace nq::formats {
 namespace {
 
+// Kept: row errors of an append, the first ones
 constexpr size_t kListedRowFaults = 1'000;
 
 }  // namespace

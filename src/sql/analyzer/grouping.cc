@@ -11,7 +11,9 @@ namespace nq::sql {
 namespace {
 
 // BigQuery's bounds on one GROUP BY clause.
+// Limit: items in a `CUBE`
 constexpr size_t kCubeItems = 12;
+// Limit: grouping sets
 constexpr size_t kGroupingSets = 4096;
 
 void Append(std::vector<size_t>& set, const std::vector<size_t>& keys) {

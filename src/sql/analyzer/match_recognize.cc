@@ -17,7 +17,9 @@ using ast::ExprKind;
 using ast::Pattern;
 using Intercept = std::function<ExprPtr(const ast::Expr&, const Scope&)>;
 
-constexpr int64_t kLargestBound = 10'000;  // BigQuery's
+// Google's limit: the bound of a quantifier in `MATCH_RECOGNIZE`
+constexpr int64_t kLargestBound = 10'000;
+// Limit: steps of its pattern, with the repeats written out
 constexpr size_t kMostInstructions = 100'000;
 
 ExprPtr Number(int64_t value) { return tree::Literal(Value::Int64(value)); }

@@ -244,6 +244,7 @@ ExprPtr CallRoutine(const Routine& routine, const ast::Expr& expr, bool safe, co
         "Aggregate function " + routine.name + " not allowed in " + std::string(scope.clause.name),
         expr.position);
   }
+  // Refuses: `SAFE.` on a user-defined function
   if (safe)
     throw QueryError("SAFE. is not supported for the user-defined function " + routine.name, expr.position);
   std::vector<TableArgument> written;

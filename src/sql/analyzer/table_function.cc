@@ -82,6 +82,7 @@ NamedRows ResolveTableFunction(const ast::FromItem& item, const Output* piped, c
   const std::string name = AsciiUpper(Join(path, "."));
   if (name.starts_with("ML.") || name.starts_with("AI.") || name == "VECTOR_SEARCH" ||
       name == "EXTERNAL_OBJECT_TRANSFORM") {
+    // Refuses: the table functions `ML.*`, `AI.*`, `VECTOR_SEARCH` and `EXTERNAL_OBJECT_TRANSFORM`
     throw Unsupported("The table function " + name, item.position);
   }
   if (name == "APPENDS" || name == "CHANGES") return ResolveChanges(item, name, piped != nullptr, scope);

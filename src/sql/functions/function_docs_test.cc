@@ -48,7 +48,7 @@ TEST(FunctionDocs, TableMatchesTheRegistry) {
     std::ofstream(kPage) << current;
     GTEST_SKIP() << "rewrote " << kPage;
   }
-  EXPECT_TRUE(page == current) << kPage << " is stale: run NEARQUERY_UPDATE_DOCS=1 ./dev test";
+  EXPECT_TRUE(page == current) << kPage << " is stale: run ./dev docs";
 }
 
 TEST(FunctionRegistry, EverySignatureCanBeLowered) {

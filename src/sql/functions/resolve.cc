@@ -300,6 +300,7 @@ std::string NoMatch(const Function& function, std::span<const Operand> operands)
 Resolution Resolve(const Function& function, std::span<const Operand> operands, Position position,
                    const Context& context) {
   if (!function.refusal.empty()) {
+    // Refuses: the functions that [Functions](functions.md) marks as refused
     throw Unsupported(fmt::format("{}, which {},", function.name, function.refusal), position);
   }
   std::optional<Match> best;

@@ -108,6 +108,7 @@ std::string LowerAggregateCall(const Site& at, const tree::Aggregate& aggregate,
                                std::optional<Window> window) {
   const Expr& expr = *aggregate.call;
   if (expr.kind == Expr::kExternal) {
+    // Refuses: an aggregate function in JavaScript within `PIVOT` or `MATCH_RECOGNIZE`
     if (aggregate.filter)
       throw Unsupported("An aggregate function in JavaScript in this place", expr.position);
     return Lower(at, expr).sql;

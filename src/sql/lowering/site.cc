@@ -7,6 +7,7 @@ namespace nq::sql::lowering {
 namespace {
 
 // The engine's time to plan doubles with each, and it cannot be interrupted meanwhile.
+// Limit: depth of subqueries in expressions, and of calls among SQL functions
 constexpr int kDeepestSubquery = 16;
 
 int Deeper(int depth) {

@@ -32,6 +32,7 @@ Object ParseObject(TokenCursor& in, const std::string& verb) {
   const Position position = in.position();
   for (const char* words : {"MODEL", "EXTERNAL SCHEMA", "CAPACITY", "RESERVATION", "ASSIGNMENT", "PROJECT",
                             "ORGANIZATION", "BI_CAPACITY", "DATA_POLICY", "PROPERTY GRAPH"}) {
+    // Refuses: DDL on models, reservations, projects, data policies, graphs and external schemas
     if (in.Accept(words)) throw Unsupported(verb + " " + words, position);
   }
   in.Unexpected();
@@ -149,6 +150,7 @@ ast::Alter ParseAlter(TokenCursor& in) {
   const Position position = in.position();
   ast::Alter alter{.object = ParseObject(in, "ALTER")};
   if (alter.object > Object::kConnection) {
+    // Refuses: `ALTER` of a routine, a row access policy or an index
     throw Unsupported("ALTER " + std::string(Spelling(alter.object)), position);
   }
   alter.if_exists = in.Accept("IF EXISTS");
@@ -164,6 +166,7 @@ ast::Grant ParseGrant(TokenCursor& in) {
   const Position position = in.position();
   grant.object = ParseObject(in, grant.revoke ? "REVOKE ON" : "GRANT ON");
   if (grant.object > Object::kSnapshotTable) {
+    // Refuses: `GRANT` and `REVOKE` on anything but a dataset, a table or a view
     throw Unsupported("A role on a " + std::string(Spelling(grant.object)), position);
   }
   grant.name = ParsePath(in);

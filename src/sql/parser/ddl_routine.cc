@@ -77,6 +77,7 @@ ast::CreateRoutine ParseCreateRoutine(TokenCursor& in, ast::Create header, bool 
   if (in.Accept("LANGUAGE")) {
     const std::string word = in.Peek().word;
     create.language = {word, ParseName(in).position};
+    // Refuses: functions in Python, or any language but SQL and JavaScript
     if (word != "SQL" && word != "JS") throw Unsupported("LANGUAGE " + word, create.language.position);
   }
   create.options = ParseOptionsClause(in);

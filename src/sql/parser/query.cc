@@ -112,6 +112,7 @@ void ParseNamedWindows(TokenCursor& in, ast::Select& select) {
 ast::Select ParseSelectList(TokenCursor& in) {
   ast::Select select{.position = in.position()};
   in.Expect("SELECT");
+  // Refuses: `SELECT WITH DIFFERENTIAL_PRIVACY` and `AGGREGATION_THRESHOLD`
   if (in.At("WITH") && in.AtIdentifier(1)) throw Unsupported("SELECT WITH " + in.Peek(1).word, in.position());
   select.distinct = !in.Accept("ALL") && in.Accept("DISTINCT");
   if (in.Accept("AS")) {

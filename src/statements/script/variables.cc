@@ -25,6 +25,7 @@ namespace {
 
 namespace ast = sql::ast;
 
+// Google's limit: a script's variable
 constexpr int64_t kVariableBytes = int64_t{1} << 20;
 
 void CheckSize(const ast::Name& name, const Value& value) {

@@ -79,6 +79,7 @@ std::string_view AddressOf(std::string_view member) { return member.substr(membe
 IamPolicy EnforcedPolicyFrom(const Json& json) {
   IamPolicy policy = IamPolicyFrom(json);
   for (const IamPolicy::Binding& binding : policy.bindings) {
+    // Refuses: a condition in the policy of `--iam`
     if (binding.condition) throw Unsupported("A condition in an IAM binding");
   }
   return policy;

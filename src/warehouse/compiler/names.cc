@@ -80,6 +80,7 @@ sql::TableSource Names::SourceOf(const TableName& name, std::optional<int64_t> a
   if (const auto& by = table.options.layout.partitioning; compiler_.is_legacy() && by && by->field)
     throw QueryError(fmt::format("Querying tables partitioned on a field is not supported in Legacy SQL: {}.",
                                  table.name.ToString()));
+  // Refuses: queries on a view that has a `privacyPolicy`
   if (table.options.view && !table.options.view->privacy_policy.json().empty()) {
     throw QueryError(fmt::format(
         "The view {} has a privacy policy, and queries that obey one are not supported by Nearquery.",

@@ -28,8 +28,11 @@ struct DeletedDatasets {
 }  // namespace
 
 void KeepForUndelete(Operation& operation, const catalog::Snapshot& snapshot, const DatasetPtr& dataset) {
+  // Kept: deleted datasets, for `datasets.undelete`
   constexpr size_t kMostDatasets = 5;
+  // Kept: tables in such a dataset
   constexpr size_t kMostTables = 100;
+  // Kept: rows in such a dataset
   constexpr int64_t kMostRows = 100'000;
   Deleted deleted{dataset, snapshot.ListTables(dataset->name),
                   snapshot.ListDocuments(catalog::DocumentPrefix(dataset->name)),

@@ -29,6 +29,7 @@ const MetadataView& ViewNamed(const std::string& name) {
       if (view.name == name) return view;
     }
   }
+  // Refuses: other views of `INFORMATION_SCHEMA` than [those listed](warehouse.md#information_schema)
   throw Unsupported(fmt::format("{}.{}", kSchemaName, name));
 }
 

@@ -28,6 +28,7 @@ namespace {
 using Kind = StorageError::Kind;
 using enum WriteStream::Type;
 
+// Kept: an idle write stream
 constexpr std::chrono::days kWriteStreamIdleTime{3};
 constexpr std::chrono::seconds kSweepInterval{10};
 constexpr size_t kIdDigits = 32;

@@ -27,6 +27,7 @@ Breach OfColumnNames(const Table& table) {
 
 Breach OfPrimaryKey(const Table& table) {
   using enum TypeKind;
+  // Google's limit: columns of a primary key
   constexpr size_t kMostColumns = 16;
   constexpr TypeKind kKinds[] = {kBigNumeric, kBool,    kBytes,  kDate,     kDatetime,
                                  kInt64,      kNumeric, kString, kTimestamp};
@@ -52,6 +53,7 @@ Breach OfClustering(const Table& table) {
 }
 
 Breach OfPartitioning(const Table& table) {
+  // Google's limit: ranges of an integer partitioning
   constexpr int64_t kMostRanges = 10'000;
   const std::optional<Partitioning>& by = table.options.layout.partitioning;
   if (!by && table.kind == TableKind::kTable && table.options.layout.requires_filter.value_or(false))
@@ -63,6 +65,7 @@ Breach OfPartitioning(const Table& table) {
 }
 
 Breach OfView(const Table& table) {
+  // Google's limit: characters in a view
   constexpr size_t kMostCharacters = size_t{256} * 1024;
   if (table.options.view && Utf8Length(table.view_query()) > kMostCharacters)
     return "The view is too large. The maximum length of a view's query is 256K characters.";

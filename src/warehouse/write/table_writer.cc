@@ -91,6 +91,7 @@ Table Created(Operation& operation, const Destination& destination, const Schema
 
 // Of the rows that have just been added.
 void CheckPartitionCount(Operation& operation, const Table& table, int64_t rows) {
+  // Google's limit: partitions that one statement or job writes
   constexpr int64_t kPartitionsPerJob = 4'000;
   const auto partitioning = rows > kPartitionsPerJob ? storage::Partitions::Of(table) : std::nullopt;
   if (!partitioning) return;

@@ -15,6 +15,7 @@ namespace {
 
 using Arguments = std::vector<Argument>;
 
+// Limit: the count that an `APPROX_` function is asked for
 constexpr int64_t kMostResults = 100'000;
 
 std::string ResultCount(const Argument& count, std::string_view ordinal, std::string_view function) {

@@ -10,6 +10,7 @@ namespace {
 using namespace row_pattern;
 
 // Bounds the matcher's memory: one bit for each pair of a row and an instruction.
+// Limit: rows of a partition times steps of the pattern, in `MATCH_RECOGNIZE`
 constexpr size_t kMostStates = size_t{1} << 32;
 
 // Backtracks in the pattern's order of preference, and never tries an instruction twice at one row; so the

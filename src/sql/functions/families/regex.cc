@@ -84,6 +84,7 @@ KernelBody Searching(F function) {
   return Interruptible(function, [](Text text, Text pattern, auto... /*others*/) {
     constexpr size_t kShortText = 100;
     constexpr size_t kQuickSteps = 30'000'000;
+    // Limit: bytes of text times instructions of a regular expression
     constexpr size_t kMostSteps = 100'000'000'000;
     if (text.size() < kShortText) return false;
     const size_t steps = text.size() * Regex<Unit>(pattern).ProgramSize();

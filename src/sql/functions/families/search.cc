@@ -192,6 +192,7 @@ void DeclareTfIdf() {
              kWeightTable)
       .LowersSafely([weigh](const Call& call) {
         // Each row comes with the terms of its whole partition.
+        // Limit: rows times terms in a partition of `TF_IDF`
         constexpr int64_t kMostPairs = 50'000'000;
         const auto& precompute = call.modifiers.over->precompute;
         const std::string terms = Apply("list_distinct", {call.sql(0)});

@@ -52,6 +52,7 @@ std::vector<geo::Shape> ShapesOf(const List<Wkb>& list) {
 Parameter UseSpheroid() { return Optional(Parameter(kBool).Named("use_spheroid"), Value::Bool(false)); }
 
 void RequireSphere(bool use_spheroid) {
+  // Refuses: `use_spheroid => TRUE`, but in `ST_DISTANCE` and `ST_DWITHIN`
   if (use_spheroid) throw Unsupported("use_spheroid => TRUE");
 }
 

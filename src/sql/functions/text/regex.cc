@@ -15,6 +15,7 @@ std::unique_ptr<RE2> CompileRegex(std::string_view pattern) {
   for (size_t at = 0;
        std::is_same_v<Unit, Characters> && (at = pattern.find('\\', at)) != std::string_view::npos; at += 2) {
     if (pattern.substr(at, 2) == "\\Q") at = std::min(pattern.find("\\E", at), pattern.size());
+    // Refuses: `\C` in a regular expression over a STRING
     if (pattern.substr(at, 2) == "\\C") throw Unsupported("\\C in a regular expression over a STRING");
   }
   return regex;

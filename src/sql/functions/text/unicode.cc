@@ -91,6 +91,7 @@ std::vector<std::string_view> FindCollated(std::string_view text, std::string_vi
   std::vector<std::string_view> matches;
   if (text.empty() || IsIgnorable(needle)) return matches;
   // One step of ICU's search may compare every pair of bytes, and cannot be interrupted.
+  // Limit: bytes of text times bytes sought, under a collation
   constexpr size_t kMostPairs = 100'000'000;
   if (text.size() * needle.size() > kMostPairs)
     throw QueryError("The strings are too long to search under a collation");

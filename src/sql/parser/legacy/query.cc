@@ -54,6 +54,7 @@ FromItem UnionOf(std::vector<FromItem> sources) {
 
 }  // namespace
 
+// Refuses: legacy SQL beyond [its everyday core](#legacy-sql)
 Error NotSupported(std::string_view feature, Position position) {
   return QueryError(
       fmt::format("{} is not supported by Nearquery in legacy SQL, which a job uses by default. For "
