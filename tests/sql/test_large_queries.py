@@ -28,6 +28,23 @@ def test_deep_nesting_is_refused(server, sql):
         server.query(sql)
 
 
+@pytest.mark.parametrize(
+    "sql",
+    [
+        " UNION ALL ".join(f"SELECT n + {i} FROM t" for i in range(10_001)),
+        "SELECT " + ", ".join(f"SUM(n) OVER (PARTITION BY n + {i})" for i in range(251)) + " FROM t",
+        "WITH t0 AS (FROM t)"
+        + "".join(f", t{i + 1} AS (SELECT *, n AS n{i} FROM t{i})" for i in range(1_100))
+        + " FROM t1100",
+    ],
+    ids=["steps", "windows", "columns"],
+)
+def test_a_plan_that_could_not_be_stopped_is_refused(server, dataset, sql):
+    server.query("CREATE TABLE t AS SELECT 1 AS n", dataset)
+    with pytest.raises(ApiError, match="query is too complex"):
+        server.query(sql, dataset)
+
+
 def chained_tables(count):
     steps = "".join(f", t{i} AS (SELECT x + 1 AS x FROM t{i - 1})" for i in range(1, count + 1))
     return f"WITH t0 AS (SELECT 0 AS x){steps} SELECT x FROM t{count}"

@@ -25,6 +25,7 @@ std::vector<SortKey> SortKeys(const Site& at, const std::vector<tree::OrderKey>&
 }
 
 std::string Render(const Site& at, const Block& block, const std::vector<std::string>& items, bool ordered) {
+  CountStep(at.draft, items.size());
   std::string sql;
   if (!block.ctes.empty())
     sql = (block.recursive ? "WITH RECURSIVE " : "WITH ") + Join(block.ctes, ", ") + ' ';

@@ -6,6 +6,13 @@
 namespace nq::sql::lowering {
 namespace {
 
+// The engine notices a cancel only between the passes of its planning, whose memory it does not bound.
+// Limit: steps of a query, each about one `SELECT`, with its views and functions written out
+constexpr size_t kPlannedSteps = 10'000;
+// Limit: columns that all the steps of a query pass on, added up
+constexpr size_t kPlannedColumns = 500'000;
+
+
 // The engine's time to plan doubles with each, and it cannot be interrupted meanwhile.
 // Limit: depth of subqueries in expressions, and of calls among SQL functions
 constexpr int kDeepestSubquery = 16;
@@ -42,11 +49,18 @@ ColumnId Site::NewColumn() const {
   return static_cast<ColumnId>(draft.columns.size() - 1);
 }
 
-void CheckSqlSize(const std::string& sql) {
-  if (sql.size() <= limits::kExpandedSqlBytes) return;
-  throw Error(Reason::kResourcesExceeded,
+Error TooComplex() {
+  return {Reason::kResourcesExceeded,
               "Resources exceeded during query execution: Not enough resources for query planning - too many "
-              "subqueries or query is too complex.");
+              "subqueries or query is too complex."};
+}
+
+void CheckSqlSize(const std::string& sql) {
+  if (sql.size() > limits::kExpandedSqlBytes) throw TooComplex();
+}
+
+void CountStep(Draft& draft, size_t columns) {
+  if (++draft.steps > kPlannedSteps || (draft.step_columns += columns) > kPlannedColumns) throw TooComplex();
 }
 
 }  // namespace nq::sql::lowering

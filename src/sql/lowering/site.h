@@ -4,6 +4,8 @@
 #include <unordered_map>
 #include <unordered_set>
 #include <vector>
+
+#include "base/error.h"
 #include "sql/probes/dice.h"
 #include "sql/rewrite/liveness.h"
 #include "sql/tree/tree.h"
@@ -59,6 +61,8 @@ struct Draft {
   std::unordered_map<int, WithTable> ctes;
   int stack = 0;  // the most aggregations on top of each other in what has been written
   int aliases = 0;
+  size_t steps = 0;
+  size_t step_columns = 0;
   int joins = 0;                // in what has been written, and is planned as one
   bool has_outer_join = false;  // in what has been written
 };
@@ -87,7 +91,9 @@ struct Site {
   bool keeps_order = false;                    // inside ARRAY(subquery), where rows from UNNEST keep theirs
 };
 
-// Throws if generated SQL has grown past its limit.
+Error TooComplex();
+// These throw if generated SQL has grown past its limits.
 void CheckSqlSize(const std::string& sql);
+void CountStep(Draft& draft, size_t columns);
 
 }  // namespace nq::sql::lowering

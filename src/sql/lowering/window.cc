@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "engine/sql_text.h"
 #include "sql/functions/expressions.h"
@@ -8,6 +9,11 @@
 
 namespace nq::sql::lowering {
 namespace {
+
+// Each holds the results of all before it, in memory that the engine does not count.
+// Limit: windows of one `SELECT` that differ in their partitions or order
+constexpr size_t kWindowSorts = 250;
+
 
 using Bound = tree::Frame::Bound;
 
@@ -136,8 +142,11 @@ void AddWindow(const Site& at, Block& block, const Relation& relation) {
   std::vector<std::string> results;
   const auto lower_calls = [&](const std::function<std::string(const std::string&)>& precompute) {
     results.clear();
+    std::set<std::pair<std::vector<std::string>, std::vector<std::string>>> sorts;
     for (const tree::Aggregate& call : calls) {
       Window window = MakeWindow(at, call, ranked[results.size()]);
+      sorts.emplace(window.partition, window.order);
+      if (sorts.size() > kWindowSorts) throw TooComplex();
       window.precompute = precompute;
       results.push_back(LowerAggregateCall(at, call, std::move(window)));
     }

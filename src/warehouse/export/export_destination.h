@@ -46,7 +46,7 @@ class ExportDestination {
   // Throws if the analysed query, which reads those tables, cannot go here. Changes nothing, as a dry run
   // ends after it.
   virtual void Check(const Schema& schema, const std::vector<TableName>& tables) = 0;
-  // Runs the query. All or nothing.
+  // Runs the query. A failure leaves nothing, unless BigQuery too keeps what it wrote to such a destination.
   virtual ExportCounts Write(const Rows& rows) = 0;
 };
 
