@@ -84,4 +84,6 @@ def report_generated(server: Server) -> None:
     for name, dimension in DIMENSIONS.items():
         found = growths(server, dimension)
         worst = max(found, key=found.__getitem__)
-        print(f"| {name} | {statistics.median(found.values()):.2f} | {found[worst]:.1f} | {worst} |", flush=True)
+        print(
+            f"| {name} | {statistics.median(found.values()):.2f} | {found[worst]:.1f} | {worst} |", flush=True
+        )

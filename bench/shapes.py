@@ -73,7 +73,10 @@ SHAPES: dict[str, tuple[int, Shape]] = {
         200_000,
         over_rows("SELECT COUNT(*) FROM r a WHERE EXISTS (SELECT 1 FROM r b WHERE b.n = a.n + 1)"),
     ),
-    "points joined to polygons": (20_000, over_places("SELECT COUNT(*) FROM p, z WHERE ST_CONTAINS(z.g, p.g)")),
+    "points joined to polygons": (
+        20_000,
+        over_places("SELECT COUNT(*) FROM p, z WHERE ST_CONTAINS(z.g, p.g)"),
+    ),
     "points LEFT JOINed to near points": (
         20_000,
         over_places("SELECT COUNT(b.n) FROM p a LEFT JOIN p b ON ST_DWITHIN(a.g, b.g, 1200)"),

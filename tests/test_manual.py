@@ -39,6 +39,11 @@ GIVEN = {
     + "INSERT shop.written VALUES (1); EXPORT TABLE METADATA FROM shop.written;" * 3,
     "loading": """EXPORT DATA OPTIONS (uri = 'gs://inbox/orders-*.csv', format = 'CSV') AS SELECT 1 AS id;
         EXPORT DATA OPTIONS (uri = 'gs://lake/events/day=1/*', format = 'PARQUET') AS SELECT 1 AS id""",
+    "machine-learning": """CREATE TABLE shop.customers AS
+        SELECT id, MOD(id * 7, 30) AS idle_days, IF(MOD(id, 2) = 0, 'free', 'paid') AS plan, MOD(id, 3) = 0 AS has_left
+        FROM UNNEST(GENERATE_ARRAY(1, 60)) AS id""",
+    # With no rows, nothing is called.
+    "remote-functions": "CREATE TABLE shop.orders (id INT64); CREATE TABLE shop.reviews (id INT64, review STRING)",
     "s3-and-azure": """CREATE SCHEMA near; CREATE SCHEMA far OPTIONS (location = 'aws-us-east-1')""",
     "spanner": CUSTOMERS,
     "warehouse": "CREATE TABLE shop.sales AS SELECT 'north' AS region",

@@ -23,7 +23,7 @@ namespace {
 engine::Kernels Kernels() {
   engine::Kernels kernels = sql::AllKernels();
   kernels.scalars.push_back(storage::LogicalSizeKernel());
-kernels.scalars.push_back(storage::NewestVersionKernel());
+  kernels.scalars.push_back(storage::NewestVersionKernel());
   std::ranges::move(storage::NegativeZeroKernels(), std::back_inserter(kernels.scalars));
   return kernels;
 }

@@ -289,7 +289,7 @@ class S2Sphere final : public geo::Sphere {
     return ids;
   }
 
-double Distance(Point a, Point b) const override { return Metres(S1ChordAngle(ToVector(a), ToVector(b))); }
+  double Distance(Point a, Point b) const override { return Metres(S1ChordAngle(ToVector(a), ToVector(b))); }
 
   double Length(std::span<const Point> line) const override {
     return S2::GetLength(ToVectors(line)).radians() * kEarthRadius;

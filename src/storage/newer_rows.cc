@@ -50,7 +50,9 @@ void AnnounceOldRows(const PhysicalTable& physical) { physical.caches().Of<Newes
 std::string HasNoNewerRows(const Context& context, engine::Database& database, const Table& table) {
   Newest& newest = table.physical->caches().Of<Newest>();
   if (newest.has_unknown) {
-    const auto rows = engine::Connection(database, context).Fetch("SELECT coalesce(max(born), 0) FROM " + table.physical->sql(), {TypeKind::kInt64});
+    const auto rows =
+        engine::Connection(database, context)
+            .Fetch("SELECT coalesce(max(born), 0) FROM " + table.physical->sql(), {TypeKind::kInt64});
     AnnounceRows(*table.physical, rows.at(0).at(0).int64());
     newest.has_unknown = false;
   }
@@ -61,12 +63,14 @@ std::string HasNoNewerRows(const Context& context, engine::Database& database, c
 }
 
 engine::ScalarKernel NewestVersionKernel() {
-  return {.name = "nq_newest_version",
-          .parameters = {Type(TypeKind::kInt64)},
-          .result = TypeKind::kInt64,
-          .run = [](std::span<const engine::VectorReader> arguments, size_t rows, engine::VectorWriter& result) {
-            for (size_t row = 0; row < rows; ++row) result.Set(row, NewestVersion(arguments[0].Get<int64_t>(row)));
-          }};
+  return {
+      .name = "nq_newest_version",
+      .parameters = {Type(TypeKind::kInt64)},
+      .result = TypeKind::kInt64,
+      .run = [](std::span<const engine::VectorReader> arguments, size_t rows, engine::VectorWriter& result) {
+        for (size_t row = 0; row < rows; ++row)
+          result.Set(row, NewestVersion(arguments[0].Get<int64_t>(row)));
+      }};
 }
 
 }  // namespace nq::storage

@@ -64,7 +64,7 @@ PhysicalTables::ById PhysicalTables::Adopt(engine::Connection& connection) {
                                           "database_name = 'd' AND table_name ~ 't[0-9]+'",
                                           {TypeKind::kInt64})) {
     tables[row[0].int64()] = std::make_shared<const PhysicalTable>(row[0].int64(), reaper_);
-AnnounceOldRows(*tables[row[0].int64()]);
+    AnnounceOldRows(*tables[row[0].int64()]);
   }
   if (!tables.empty()) last_id_ = tables.rbegin()->first;
   return tables;

@@ -75,7 +75,7 @@ int64_t Insert(RowTransaction& transaction, Table& table, const std::string& col
     rows = fmt::format("SELECT * REPLACE ({}) FROM ({}) unmasked({})", masked, rows,
                        engine::ColumnList(table.schema.size()));
   AnnounceRows(*table.physical, MarkOf(transaction));
-const int64_t masked_before = ZerosMasked(transaction.context());
+  const int64_t masked_before = ZerosMasked(transaction.context());
   const int64_t count =
       transaction.engine().ExecuteLong(fmt::format("INSERT INTO {} {}", table.physical->sql(), rows), order);
   table.masks_zeros |= ZerosMasked(transaction.context()) != masked_before;
@@ -102,7 +102,7 @@ void CopyBorrowed(RowTransaction& transaction, Table& table, const std::string& 
   table.borrows = false;
   table.unshared = transaction.stamp();
   AnnounceRows(*table.physical, std::max(table.version, table.staged));
-transaction.engine().Execute(fmt::format("INSERT INTO {} SELECT * EXCLUDE (died), {} FROM {} WHERE {}",
+  transaction.engine().Execute(fmt::format("INSERT INTO {} SELECT * EXCLUDE (died), {} FROM {} WHERE {}",
                                            table.physical->sql(), died, before.physical->sql(),
                                            Liveness(before)));
   // A copy's rows are older than its timeline. A table that was restored from a snapshot borrows its own
@@ -215,7 +215,7 @@ void DropAbandonedRows(RowTransaction& transaction, Table& table) {
   const auto old =
       std::exchange(table.physical, transaction.CreatePhysical(table.schema, table.has_ingestion_time()));
   AnnounceRows(*table.physical, table.version);
-transaction.engine().Execute(fmt::format("INSERT INTO {} FROM {} WHERE born <= {}", table.physical->sql(),
+  transaction.engine().Execute(fmt::format("INSERT INTO {} FROM {} WHERE born <= {}", table.physical->sql(),
                                            old->sql(), table.version));
 }
 

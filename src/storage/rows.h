@@ -37,8 +37,10 @@ class RowTransaction {
 };
 
 // What follows FROM to read the table's rows, or those of the partition with that id: the physical table
-// under its own name, and a WHERE clause that may be extended with AND. The last argument is from HasNoNewerRows.
-std::string LiveRows(const Table& table, const std::string& partition = "", const std::string& no_newer_rows = "");
+// under its own name, and a WHERE clause that may be extended with AND. The last argument is from
+// HasNoNewerRows.
+std::string LiveRows(const Table& table, const std::string& partition = "",
+                     const std::string& no_newer_rows = "");
 
 // The same for every row that it holds, with no WHERE.
 std::string AllRows(const Table& table);

@@ -40,13 +40,11 @@ class OwnConnectionSource final : public engine::BatchSource {
   std::unique_ptr<engine::BatchSource> rows_;
 };
 
-
-
 }  // namespace
 
 std::shared_ptr<const engine::StoredRows> Runner::Store(const std::string& sql, Schema schema) {
   engine::Connection connection(database_, context_);
-return InTransaction(connection).Store(sql, std::move(schema));
+  return InTransaction(connection).Store(sql, std::move(schema));
 }
 
 std::unique_ptr<engine::BatchSource> Runner::Stream(const std::string& sql, Schema schema) {

@@ -102,7 +102,8 @@ def test_a_struct_in_a_subquery_has_three_values(server, dataset, seed):
     for name, rows in ("t", pairs), ("m", members):
         listed = ", ".join(f"({i}, {x}, {y})" for i, (x, y) in enumerate(rows))
         server.query(
-            f"CREATE TABLE {name} AS FROM UNNEST(ARRAY<STRUCT<i INT64, x FLOAT64, y FLOAT64>>[{listed}])", dataset
+            f"CREATE TABLE {name} AS FROM UNNEST(ARRAY<STRUCT<i INT64, x FLOAT64, y FLOAT64>>[{listed}])",
+            dataset,
         )
     rows = server.rows("SELECT (x, y) IN (SELECT (x, y) FROM m) FROM t ORDER BY i", dataset)
     assert rows == [[contains(pair)] for pair in pairs]

@@ -48,7 +48,8 @@ def test_a_join_finds_each_pair_once(server, dataset, predicate):
     chance = random.Random(predicate)
     for name in "ab":
         rows = ", ".join(
-            f"({i}, {shape(chance)}, {chance.choice(['-1', '0', '12000', '4e6', '1e9', 'NULL'])})" for i in range(60)
+            f"({i}, {shape(chance)}, {chance.choice(['-1', '0', '12000', '4e6', '1e9', 'NULL'])})"
+            for i in range(60)
         )
         server.query(
             f"CREATE TABLE {name} AS SELECT id, ST_GEOGFROMTEXT(wkt) AS g, reach "

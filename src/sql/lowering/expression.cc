@@ -35,9 +35,10 @@ std::string LowerSubquery(const Site& outside, const Expr& expr) {
   // The engine would count the rows even where the branch is not taken.
   if (expr.kind == Expr::kScalarQuery && outside.in_branch && !HasAtMostOneRow(output))
     return OnlyElement({LowerArrayQuery(outside, output), Type::Array(expr.type)});
-  if (expr.kind == Expr::kInQuery && expr.args[0]->type.is(TypeKind::kStruct)) return LowerStructInQuery(outside, expr);
-const std::vector<Argument> value = LowerAll(outside, expr.args);
-Site at = outside.Subquery(/*keeps_order=*/false);
+  if (expr.kind == Expr::kInQuery && expr.args[0]->type.is(TypeKind::kStruct))
+    return LowerStructInQuery(outside, expr);
+  const std::vector<Argument> value = LowerAll(outside, expr.args);
+  Site at = outside.Subquery(/*keeps_order=*/false);
   at.scalar_aggregate = expr.kind == Expr::kScalarQuery ? PlainAggregate(output) : nullptr;
   const int beside = std::exchange(at.draft.stack, 0);
   const Block block = Lower(at, output);

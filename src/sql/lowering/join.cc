@@ -245,19 +245,22 @@ Block LowerJoin(const Site& at, const Relation& join) {
         return tree::AnyExpr(*test,
                              [](const Expr& part) { return !part.constant && OwnRisk(part) != Risk::kNone; });
       });
-  const bool is_spatial = kind == JoinKind::kLeft && at.level == 0 && FindNearness(at, tests, IsIn(left), std::not_fn(IsIn(left)));
-if (kind == JoinKind::kLeft && (is_spatial || (!parts.keys.empty() && tests_after)) && !join.expr->is_volatile &&
-      !tree::AnyExpr(*join.expr, has_subquery))
+  const bool is_spatial = kind == JoinKind::kLeft && at.level == 0 &&
+                          FindNearness(at, tests, IsIn(left), std::not_fn(IsIn(left)));
+  if (kind == JoinKind::kLeft && (is_spatial || (!parts.keys.empty() && tests_after)) &&
+      !join.expr->is_volatile && !tree::AnyExpr(*join.expr, has_subquery))
     return JoinLaterally(at, std::move(left), kind, second, join.expr);
   Block right = LowerSide(at, second);
   MakeJoinable(at, right);
-  if (const auto nearness = inner && !HasAtMostOneRow(second) && !HasAtMostOneRow(*join.inputs[0]) ? FindNearness(at, tests, IsIn(left), IsIn(right)) : std::nullopt) {
+  if (const auto nearness = inner && !HasAtMostOneRow(second) && !HasAtMostOneRow(*join.inputs[0])
+                                ? FindNearness(at, tests, IsIn(left), IsIn(right))
+                                : std::nullopt) {
     const std::string cells = PairByCells(at, *nearness, left, right);
     left = Combine(std::move(left), kind, std::move(right), cells);
     if (join.expr) AddFilter(at, left, join.expr);
     return left;
   }
-if (!join.expr) return Combine(std::move(left), kind, std::move(right), "");
+  if (!join.expr) return Combine(std::move(left), kind, std::move(right), "");
   if (inner) {
     const bool as_filter = NeedsImports(at, *join.expr);
     const std::string condition = as_filter ? "" : Condition(at, *join.expr);

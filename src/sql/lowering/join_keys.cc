@@ -33,7 +33,7 @@ bool IsPlainComparison(const Expr& expr) {
 
 // Joins the block to one row of the outer columns.
 void PairWithOuterRow(const Site& at, Block& block, const Nearness& nearness) {
-Block joined;
+  Block joined;
   const Imports imports(at, joined, {nearness.left.geography, nearness.left.distance}, /*always=*/true);
   const std::string cells = PairByCells(at, nearness, joined, block);
   block.from = '(' + joined.from + " JOIN " + block.from + " ON " + cells + ')';

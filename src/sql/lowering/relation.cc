@@ -177,9 +177,10 @@ Block Lower(const Site& at, const Relation& relation) {
     default:
       break;
   }
-  if (relation.kind == Relation::kFilter && relation.purpose != Relation::Purpose::kAccounting && relation.inputs[0]->kind == Relation::kJoin)
+  if (relation.kind == Relation::kFilter && relation.purpose != Relation::Purpose::kAccounting &&
+      relation.inputs[0]->kind == Relation::kJoin)
     at.draft.tests_above[relation.inputs[0].get()] = Conjuncts(relation.expr);
-Block block = Lower(at, *relation.inputs[0]);
+  Block block = Lower(at, *relation.inputs[0]);
   const Draws draws(at, block, relation);
   switch (relation.kind) {
     case Relation::kFilter:

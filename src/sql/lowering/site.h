@@ -55,7 +55,8 @@ struct Draft {
   std::unordered_map<ColumnId, size_t>
       weights;  // the nodes that the engine would put in a filter in a column's place
   std::unordered_map<const Relation*, StoredArray> stored_arrays;
-  std::unordered_map<const Relation*, std::vector<ExprPtr>> tests_above;  // of an inner join, by the joins and the filter over it
+  std::unordered_map<const Relation*, std::vector<ExprPtr>>
+      tests_above;  // of an inner join, by the joins and the filter over it
   std::unordered_map<int, WithTable> ctes;
   int stack = 0;  // the most aggregations on top of each other in what has been written
   int aliases = 0;

@@ -18,12 +18,12 @@ namespace {
 // With the sides in the order of the arguments.
 std::optional<Nearness> AsNearness(const Expr& test) {
   constexpr std::string_view kMeeting[] = {"ST_INTERSECTS", "ST_TOUCHES", "ST_COVERS", "ST_COVEREDBY",
-                                           "ST_CONTAINS", "ST_WITHIN", "ST_EQUALS"};
+                                           "ST_CONTAINS",   "ST_WITHIN",  "ST_EQUALS"};
   if (std::ranges::any_of(kMeeting, [&](std::string_view name) { return IsCallOf(test, name); }))
     return Nearness{{test.args[0]}, {test.args[1]}};
   if (IsCallOf(test, "ST_DWITHIN")) return Nearness{{test.args[0]}, {test.args[1], test.args[2]}};
-  if ((IsCallOf(test, op::kLess) || IsCallOf(test, op::kLessOrEqual)) && IsCallOf(*test.args[0], "ST_DISTANCE") &&
-      test.args[1]->type.is(TypeKind::kFloat64))
+  if ((IsCallOf(test, op::kLess) || IsCallOf(test, op::kLessOrEqual)) &&
+      IsCallOf(*test.args[0], "ST_DISTANCE") && test.args[1]->type.is(TypeKind::kFloat64))
     return Nearness{{test.args[0]->args[0]}, {test.args[0]->args[1], test.args[1]}};
   return std::nullopt;
 }
@@ -36,7 +36,8 @@ bool ReadsOnly(const ExprPtr& expr, const std::function<bool(ColumnId)>& is_own)
 bool CanBeTried(const Expr& test) {
   const bool may_fail = MayFail(test, Risk::kRange);
   return !test.is_volatile && !tree::AnyExpr(test, [&](const Expr& part) {
-    return part.query || part.kind == Expr::kLet || (may_fail && part.kind == Expr::kCall && part.signature->function->has(kLazy));
+    return part.query || part.kind == Expr::kLet ||
+           (may_fail && part.kind == Expr::kCall && part.signature->function->has(kLazy));
   });
 }
 
@@ -50,10 +51,12 @@ Covered Cover(const Site& at, const Nearness::Side& side, Block& block) {
   const Covered covered{at.NewColumn(), at.NewColumn(), at.NewColumn()};
   const ColumnId cell = at.NewColumn();
   // A condition may keep a row from the predicate, which alone must fail on it.
-  const bool may_fail = MayFail(*side.geography, Risk::kRange) || (side.distance && MayFail(*side.distance, Risk::kRange));
+  const bool may_fail =
+      MayFail(*side.geography, Risk::kRange) || (side.distance && MayFail(*side.distance, Risk::kRange));
   ReopenSorted(at, block);
   Add(at, block, covered.cells,
-      CellsWithin(Lower(at, *side.geography).sql, side.distance ? Lower(at, *side.distance).sql : "0::DOUBLE", may_fail));
+      CellsWithin(Lower(at, *side.geography).sql, side.distance ? Lower(at, *side.distance).sql : "0::DOUBLE",
+                  may_fail));
   Wrap(at, block);
   Add(at, block, cell, "unnest(" + at.sql(covered.cells) + ')');
   Wrap(at, block);
@@ -74,12 +77,14 @@ std::optional<Nearness> FindNearness(const Site& at, const std::vector<ExprPtr>&
     return !a->constant && !b->constant && ReadsOnly(a, is_left) && ReadsOnly(b, is_right);
   };
   const auto is_key = [&](const ExprPtr& test) {
-    return IsCallOf(*test, op::kEqual) && (is_between(test->args[0], test->args[1]) || is_between(test->args[1], test->args[0]));
+    return IsCallOf(*test, op::kEqual) &&
+           (is_between(test->args[0], test->args[1]) || is_between(test->args[1], test->args[0]));
   };
   for (const ExprPtr& test : conditions) {
     std::optional<Nearness> near = AsNearness(*test);
     if (!near || !CanBeTried(*test)) continue;
-    if (!is_between(near->left.geography, near->right.geography)) std::swap(near->left.geography, near->right.geography);
+    if (!is_between(near->left.geography, near->right.geography))
+      std::swap(near->left.geography, near->right.geography);
     if (!ReadsOnly(near->right.distance, is_right)) std::swap(near->left.distance, near->right.distance);
     if (is_between(near->left.geography, near->right.geography) && ReadsOnly(near->left.distance, is_left))
       return std::ranges::any_of(conditions, is_key) ? std::nullopt : near;

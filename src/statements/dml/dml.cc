@@ -220,8 +220,8 @@ void PrepareDml(Invocation& run, const ast::Dml& dml) {
   if (dml.kind == ast::Dml::kInsert) return PrepareInsert(run, target, dml);
   warehouse::RequireFullAccess(run.operation.context().caller, *target);
   warehouse::RefuseUnderCapture(*target, "UPDATE, DELETE and MERGE");
-  const sql::Query query =
-      sql::AnalyzeChange(dml, warehouse::StoredSource(run.operation, {target}, /*with_row_id=*/true), run.environment());
+  const sql::Query query = sql::AnalyzeChange(
+      dml, warehouse::StoredSource(run.operation, {target}, /*with_row_id=*/true), run.environment());
   run.compiler.meter().Count(query);
   ThenChange(run, target, [&run, query, may_update = MayUpdateMatches(dml)](Table& table) {
     return Change(run.operation, table, query, may_update);

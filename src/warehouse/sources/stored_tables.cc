@@ -131,8 +131,10 @@ sql::TableSource StoredSource(Operation& operation, const TableVersion& version,
       add("_PARTITIONDATE", TypeKind::kDate, "ingested::DATE");
   }
   if (with_row_id) add("$row", TypeKind::kInt64, "rowid");
-  const std::string no_newer_rows = storage::HasNoNewerRows(operation.context(), operation.services().database, table);
-source.relation = fmt::format("(SELECT {} FROM {})", columns, storage::LiveRows(table, version.partition, no_newer_rows));
+  const std::string no_newer_rows =
+      storage::HasNoNewerRows(operation.context(), operation.services().database, table);
+  source.relation =
+      fmt::format("(SELECT {} FROM {})", columns, storage::LiveRows(table, version.partition, no_newer_rows));
   return source;
 }
 

@@ -24,7 +24,8 @@ std::vector<int64_t> Cells(Wkb wkb, double distance) {
   // The margin is for distances on the spheroid, and for what rounding has parted.
   const double reach = distance > 0 ? std::min(distance * 1.01, kAroundTheEarth) + 0.001 : 0.001;
   const std::optional<geo::Point> point = AsPoint(wkb);
-  return point ? geo::TheSphere().CellsAround(*point, reach) : RegionOf(wkb)->Covering(0, kFinestLevel, kMostCells, reach);
+  return point ? geo::TheSphere().CellsAround(*point, reach)
+               : RegionOf(wkb)->Covering(0, kFinestLevel, kMostCells, reach);
 }
 
 int64_t FirstShared(List<int64_t> cells, List<int64_t> others) {
@@ -40,7 +41,8 @@ int64_t FirstShared(List<int64_t> cells, List<int64_t> others) {
 }
 
 const Kernel kCells("cells_within", {kGeography, kFloat64}, Type::Array(kInt64), EachRow(Cells));
-const Kernel kFirstShared("first_shared_cell", {Type::Array(kInt64), Type::Array(kInt64)}, kInt64, EachRow(FirstShared));
+const Kernel kFirstShared("first_shared_cell", {Type::Array(kInt64), Type::Array(kInt64)}, kInt64,
+                          EachRow(FirstShared));
 
 }  // namespace
 
@@ -48,13 +50,15 @@ std::string CellsWithin(const std::string& geography, const std::string& distanc
   const std::string cells = kCells({geography, distance});
   if (!may_fail) return cells;
   std::vector<int64_t> faces;
-for (uint64_t face = 0; face < 6; ++face) faces.push_back(static_cast<int64_t>((2 * face + 1) << 60));
-return fmt::format("coalesce(TRY(coalesce({}, [])), [{}]::BIGINT[])", cells, fmt::join(faces, ", "));
+  for (uint64_t face = 0; face < 6; ++face) faces.push_back(static_cast<int64_t>((2 * face + 1) << 60));
+  return fmt::format("coalesce(TRY(coalesce({}, [])), [{}]::BIGINT[])", cells, fmt::join(faces, ", "));
 }
 
 std::string CellStart(const std::string& cell) { return fmt::format("({0} - (({0} & -{0}) - 1))", cell); }
 std::string CellEnd(const std::string& cell) { return fmt::format("({0} + (({0} & -{0}) - 1))", cell); }
 
-std::string FirstSharedStart(const std::string& cells, const std::string& others) { return kFirstShared({cells, others}); }
+std::string FirstSharedStart(const std::string& cells, const std::string& others) {
+  return kFirstShared({cells, others});
+}
 
 }  // namespace nq::sql
