@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 4.0)
-project(nearquery VERSION 0.1.0 LANGUAGES CXX)
+project(nearquery VERSION 0.2.0 LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS ON) # __int128
