@@ -23,6 +23,8 @@ std::string PlainKey(const std::string& key) {
 }
 
 Error UnknownParameter(const std::string& key) {
+  // Refuses: with `--ai-endpoint`, tools, grounding, `response_schema` and other parameters that only Gemini
+  // has
   return Unsupported(fmt::format("With --ai-endpoint, the model's parameter {}", key));
 }
 

@@ -3,6 +3,12 @@
 
 #include <cstring>
 
+#ifdef __x86_64__
+#define NQ_FOR_EACH_PROCESSOR __attribute__((target_clones("arch=x86-64-v3", "default")))
+#else
+#define NQ_FOR_EACH_PROCESSOR
+#endif
+
 namespace nq::sql::vectors {
 namespace {
 
@@ -10,9 +16,7 @@ constexpr size_t kLanes = 8;
 using Floats = float __attribute__((vector_size(kLanes * sizeof(float))));
 using Doubles = double __attribute__((vector_size(kLanes * sizeof(double))));
 
-__attribute__((target_clones("arch=x86-64-v3", "default"))) float NarrowByLanes(const double* from,
-                                                                                size_t dimensions,
-                                                                                float* to) {
+NQ_FOR_EACH_PROCESSOR float NarrowByLanes(const double* from, size_t dimensions, float* to) {
   Floats squares{};
   size_t i = 0;
   for (; i + kLanes <= dimensions; i += kLanes) {
@@ -31,10 +35,8 @@ __attribute__((target_clones("arch=x86-64-v3", "default"))) float NarrowByLanes(
   return sum;
 }
 
-__attribute__((target_clones("arch=x86-64-v3", "default"))) void MultiplyByLanes(const float* rows,
-                                                                                 const float* panel,
-                                                                                 size_t dimensions,
-                                                                                 Products& products) {
+NQ_FOR_EACH_PROCESSOR void MultiplyByLanes(const float* rows, const float* panel, size_t dimensions,
+                                           Products& products) {
   Floats sums[kBlockRows][2] = {};
   for (size_t i = 0; i < dimensions; ++i, panel += kPanelQueries) {
     Floats low;
