@@ -70,11 +70,13 @@ class CalloutFlags {
     command
         .add_option("--ai-model", server_.model, "Its model for text (default: the one that the SQL names)")
         ->type_name("NAME")
-        ->needs(url);
+        ->needs(url)
+        ->excludes(file);
     command.add_option("--ai-embedding-model", server_.embedding_model, "The same for embeddings")
         ->type_name("NAME")
-        ->needs(url);
-    command.add_option("--ai-key", server_.key, "Its bearer token")->needs(url);
+        ->needs(url)
+        ->excludes(file);
+    command.add_option("--ai-key", server_.key, "Its bearer token")->excludes(file);
   }
 
   void Apply(warehouse::Settings& settings) {
@@ -186,7 +188,8 @@ class InstanceFlags {
     options_.store.data_folder = options_.data_dir;
     options_.store.strict = options_.settings.strict;
     if (const char* host = std::getenv("STORAGE_EMULATOR_HOST")) options_.store.emulator_host = host;
-    for (auto& [scheme, url] : options_.store.endpoints) url = BaseUrl(url, "--" + scheme + "-endpoint");
+    for (auto& [scheme, url] : options_.store.endpoints)
+      url = BaseUrl(url, fmt::format("--{}-endpoint", scheme));
     callouts_.Apply(options_.settings);
     for (const std::string& entry : addresses_) {
       const size_t equals = entry.rfind('=');

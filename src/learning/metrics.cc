@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "learning/features.h"
+#include "learning/limits.h"
 #include "learning/regression.h"
 
 namespace nq::learning {
@@ -111,7 +112,6 @@ std::vector<double> Percentiles(const Ranking& ranking) {
 
 Blocks EncodeLabelled(const Fit& fit, std::span<const engine::VectorReader> sources, size_t first,
                       size_t rows, std::vector<std::string>& classes) {
-  constexpr size_t kMostLabels = 1000;
   Blocks blocks = Encode(fit.features, sources, first, rows);
   Vocabulary known;
   for (const std::string& name : fit.classes) known.Add(name);
@@ -124,9 +124,9 @@ Blocks EncodeLabelled(const Fit& fit, std::span<const engine::VectorReader> sour
       block.labels.push_back(fit.classes.empty() ? labels.Get<double>(next)
                                                  : known.Add(labels.Get<std::string_view>(next)));
     }
-    if (known.texts().size() > kMostLabels)
+    if (known.texts().size() > limits::kEvaluatedLabels)
       throw QueryError("The label column of the evaluation data has more than " +
-                       std::to_string(kMostLabels) + " unique labels.");
+                       std::to_string(limits::kEvaluatedLabels) + " unique labels.");
   }
   classes = known.texts();
   return blocks;

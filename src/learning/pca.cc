@@ -13,8 +13,11 @@ namespace nq::learning {
 void FindComponents(const Blocks& blocks, std::optional<size_t> count, double ratio, Fit& fit) {
   const size_t width = fit.width();
   const size_t rows = RowCount(blocks);
-  if (width > limits::kPcaFeatures)
-    throw Unsupported(fmt::format("A PCA model of more than {} encoded features", limits::kPcaFeatures));
+  if (width > limits::kPcaFeatures) {
+    throw QueryError(
+        fmt::format("The features have a total cardinality of {}, and Nearquery's limit for PCA is {}.",
+                    width, limits::kPcaFeatures));
+  }
   if (count.value_or(1) > std::min(width, rows)) {
     throw QueryError(
         fmt::format("NUM_PRINCIPAL_COMPONENTS cannot be larger than the number of rows, {}, or the "

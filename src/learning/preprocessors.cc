@@ -15,6 +15,7 @@
 
 #include "base/text.h"
 #include "engine/sql_text.h"
+#include "learning/limits.h"
 #include "sql/functions/declare.h"
 
 namespace nq::sql::preprocessors_family {
@@ -92,10 +93,9 @@ std::optional<double> ScaleToUnit(double x, const List<double>& scaling) {
 }
 
 Numbers FitQuantiles(const List<double>& list, int64_t buckets, Text /*format*/) {
-  constexpr int64_t kMostBuckets = 10'000;
-  if (buckets < 1 || buckets > kMostBuckets)
-    throw QueryError(
-        fmt::format("The number of buckets of ML.QUANTILE_BUCKETIZE must be from 1 to {}", kMostBuckets));
+  if (buckets < 1 || buckets > learning::limits::kQuantileBuckets)
+    throw QueryError(fmt::format("The number of buckets of ML.QUANTILE_BUCKETIZE must be from 1 to {}",
+                                 learning::limits::kQuantileBuckets));
   const Numbers numbers = Sorted(list);
   Numbers points;
   for (int64_t i = 1; i < buckets && !numbers.empty(); ++i) points.push_back(Quantile(numbers, i, buckets));

@@ -23,6 +23,8 @@ std::string PlainKey(const std::string& key) {
 }
 
 Error UnknownParameter(const std::string& key) {
+  // Refuses: with `--ai-endpoint`, tools, grounding, `response_schema` and other parameters that only Gemini
+  // has
   return Unsupported(fmt::format("With --ai-endpoint, the model's parameter {}", key));
 }
 
@@ -58,7 +60,7 @@ Json ChatRequest(const Question& question, const std::string& prompt) {
     if (key == "generationconfig") {
       AddGenerationConfig(parameter.value(), request);
     } else if (key == "systeminstruction") {
-      for (const Json& part : ArrayOrEmpty(parameter.value(), "parts"))
+      for (const Json& part : ArrayOrEmpty(RequireObject(question.parameters, parameter.key()), "parts"))
         instructions.push_back(RequireString(part, "text"));
     } else if (key != "safetysettings" && key != "labels") {
       throw UnknownParameter(parameter.key());

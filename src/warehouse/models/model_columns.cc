@@ -138,8 +138,10 @@ Type TypeFor(FeatureRole role) {
 
 void CheckFeatures(const std::vector<StructField>& columns) {
   for (const auto& [name, type] : columns) {
-    if (type.is(TypeKind::kGeography))
+    if (type.is(TypeKind::kGeography)) {
+      // Refuses: a feature of type `GEOGRAPHY`
       throw Unsupported(fmt::format("A feature of type GEOGRAPHY, such as {},", name));
+    }
     if (CanBeFeature(type)) continue;
     throw QueryError(fmt::format(
         "Column {} has type {}, which cannot be a feature.{}", name, type.ToString(),

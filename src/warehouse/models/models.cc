@@ -55,10 +55,7 @@ bool IsModelTypeOfBigQuery(const std::string& type) {
 }
 
 const ModelKind& KindOf(const sql::ast::CreateModel& create, const sql::Environment& environment) {
-  if (create.connection) {
-    if (const ModelKind* remote = FindModelKind(kRemoteModel)) return *remote;
-    throw Unsupported("A remote model", create.connection->position);
-  }
+  if (create.connection) return *FindModelKind(kRemoteModel);
   const auto option = std::ranges::find_if(
       create.options, [](const auto& given) { return EqualsIgnoreCase(given.name.text, "model_type"); });
   if (option == create.options.end())
@@ -69,7 +66,10 @@ const ModelKind& KindOf(const sql::ast::CreateModel& create, const sql::Environm
     throw QueryError("Option MODEL_TYPE cannot be NULL", position).With(Error::Code::kNullArgument);
   const std::string type = AsciiUpper(value.string());
   if (const ModelKind* kind = FindModelKind(type); kind != nullptr && type != kRemoteModel) return *kind;
-  if (IsModelTypeOfBigQuery(type)) throw Unsupported("The model type " + type, position);
+  if (IsModelTypeOfBigQuery(type)) {
+    // Refuses: other types of model than [those listed](machine-learning.md)
+    throw Unsupported("The model type " + type, position);
+  }
   throw QueryError("Invalid value for option MODEL_TYPE: " + value.string(), position);
 }
 
@@ -83,8 +83,10 @@ ModelDraft DraftModel(Compiler& compiler, const sql::ast::CreateModel& create, c
   // Before any value is read, as those of a search for hyperparameters are not expressions.
   for (const sql::ast::Option& option : create.options) {
     if (const OptionSpec* spec = FindOption(schema, option.name.text);
-        spec != nullptr && spec->form == OptionForm::kRefused)
+        spec != nullptr && spec->form == OptionForm::kRefused) {
+      // Refuses: hyperparameter tuning, and the Model Registry
       throw Unsupported("The option " + option.name.text, option.name.position);
+    }
   }
   const Json options = ApplyOptions(schema, create.options, compiler.environment(), Json::object());
 

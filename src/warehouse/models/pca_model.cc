@@ -87,7 +87,7 @@ std::optional<sql::ModelPlan> Plan(Planner& planner) {
     return planner.Vectors("principal_component_id", 0, /*in_original_units=*/false);
   if (function == "ML.PRINCIPAL_COMPONENT_INFO") return ComponentInfo(planner);
   if (function == "ML.TRAINING_INFO")
-    throw Unsupported("ML.TRAINING_INFO of a PCA model", planner.call().position);
+    throw Unsupported("The training information of a PCA model", planner.call().position);
   if (function != "ML.EVALUATE") return std::nullopt;
   return planner.Summary(FloatColumns({"total_explained_variance_ratio"}), Planner::Shape::kOneRow,
                          [](const auto& blocks, const auto& fit, const auto& /*classes*/) {

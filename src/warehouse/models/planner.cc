@@ -31,10 +31,12 @@ Planner::Planner(Compiler& compiler, const MlModel& model, const sql::ModelCall&
 sql::ModelPlan Planner::Plan(std::optional<sql::ModelPlan> (*own)(Planner&)) {
   std::optional<sql::ModelPlan> plan = PlanCommon();
   if (!plan) plan = own(*this);
-  if (!plan && (!sql::TakesModel(call_.function) || call_.function.ends_with("_EMBEDDING")))
+  if (!plan && (!sql::TakesModel(call_.function) || call_.function.ends_with("_EMBEDDING"))) {
+    // Refuses: `ML.ADVANCED_WEIGHTS`, and embeddings from a PCA model
     throw Unsupported(
         fmt::format("The table function {} with a model of type {}", call_.function, model_.type),
         call_.position);
+  }
   if (!plan) throw call_.Refusal(fmt::format("It does not apply to a model of type {}.", model_.type));
   for (const auto& [name, value] : call_.settings) {
     if (!asked_.contains(name))

@@ -17,6 +17,7 @@ namespace {
 
 std::vector<OptionSpec> Options() {
   std::vector<OptionSpec> options = {{"endpoint", OptionForm::kText}};
+  // Refuses: remote models of other services than Vertex AI, and those that deploy an open model
   for (const char* name : {"remote_service_type", "hugging_face_model_id", "model_garden_model_name",
                            "prompt_col", "input_label_cols", "document_processor", "speech_recognizer"})
     options.push_back({name, OptionForm::kRefused});
@@ -150,6 +151,7 @@ sql::ModelPlan PlanCall(Compiler& compiler, const MlModel& model, const sql::Mod
   const std::string& name = call.function;
   const bool writes = name == "ML.GENERATE_TEXT" || name == "AI.GENERATE_TEXT" || name == "AI.GENERATE_TABLE";
   const bool embeds = name == "ML.GENERATE_EMBEDDING" || name == "AI.GENERATE_EMBEDDING";
+  // Refuses: other functions of a remote model than those for text, tables and embeddings
   if (!writes && !embeds) throw Unsupported(name + " with a remote model", call.position);
   const Json& remote = model.shown.json().at("remoteModelInfo");
   UseCloudResource(compiler.operation(), RequireString(remote, "connection"), "a remote model",

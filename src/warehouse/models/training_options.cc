@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "learning/limits.h"
 
 namespace nq::warehouse {
 
@@ -72,10 +73,10 @@ std::string TrainingOptions::Choice(std::string_view name, std::initializer_list
 }
 
 learning::Stopping TrainingOptions::Stopping() {
-  constexpr int64_t kMostIterations = 10'000;
   learning::Stopping stopping;
   RefuseFlag("warm_start");
-  stopping.most_iterations = Count("max_iterations", 1, kMostIterations).value_or(stopping.most_iterations);
+  stopping.most_iterations =
+      Count("max_iterations", 1, learning::limits::kIterations).value_or(stopping.most_iterations);
   Show("max_iterations", std::to_string(stopping.most_iterations));
   stopping.is_early = Flag("early_stop", stopping.is_early);
   stopping.least_progress = Number("min_rel_progress", stopping.least_progress, 0, 1);
@@ -88,7 +89,10 @@ void TrainingOptions::AllowOnly(std::string_view name, bool may_be_given, std::s
 }
 
 void TrainingOptions::RefuseFlag(std::string_view name) {
-  if (Flag(name, false)) throw Unsupported(fmt::format("The option {} = TRUE", name));
+  if (Flag(name, false)) {
+    // Refuses: `warm_start` and `calculate_p_values`
+    throw Unsupported(fmt::format("The option {} = TRUE", name));
+  }
 }
 
 }  // namespace nq::warehouse
