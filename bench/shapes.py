@@ -57,6 +57,22 @@ SHAPES: dict[str, tuple[int, Shape]] = {
             "MERGE r t USING r u ON t.n = u.n AND t.n > 5 WHEN MATCHED THEN UPDATE SET f = 0 WHEN NOT MATCHED THEN INSERT ROW WHEN NOT MATCHED BY SOURCE THEN DELETE"
         ),
     ),
+    "rows, MERGE ON FALSE": (
+        200_000,
+        over_rows(
+            "MERGE r t USING r u ON FALSE WHEN NOT MATCHED BY SOURCE THEN DELETE WHEN NOT MATCHED THEN INSERT ROW"
+        ),
+    ),
+    "rows, LEFT JOIN on equal or both NULL": (
+        200_000,
+        over_rows("SELECT COUNT(b.n) FROM r a LEFT JOIN r b ON a.n = b.n OR a.n IS NULL AND b.n IS NULL"),
+    ),
+    "rows, LEFT JOIN on a range, with a test of the left": (
+        200_000,
+        over_rows(
+            "SELECT COUNT(b.n) FROM r a LEFT JOIN (SELECT n, n + 1 AS m FROM r) b ON a.n BETWEEN b.n AND b.m AND a.f > 5"
+        ),
+    ),
     "rows, STRUCT IN a subquery": (
         200_000,
         over_rows("SELECT COUNT(*) FROM r WHERE (n, s) IN (SELECT (n, s) FROM r)"),
@@ -76,6 +92,12 @@ SHAPES: dict[str, tuple[int, Shape]] = {
     "points joined to polygons": (
         20_000,
         over_places("SELECT COUNT(*) FROM p, z WHERE ST_CONTAINS(z.g, p.g)"),
+    ),
+    "points with a key, joined to near points": (
+        20_000,
+        over_places(
+            "SELECT COUNT(*) FROM p a JOIN p b ON (a.n > 9) = (b.n > 9) AND ST_DWITHIN(a.g, b.g, 1200)"
+        ),
     ),
     "points LEFT JOINed to near points": (
         20_000,

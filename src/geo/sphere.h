@@ -53,6 +53,8 @@ class Region {
 
   // For the rest, no region may be empty.
   virtual Box Bounds() const = 0;
+  // As Sphere::CellsAround, and far quicker than Covering.
+  virtual std::vector<int64_t> CellsAround(double distance) const = 0;
   virtual double Distance(const Region& other) const = 0;
   virtual double MaxDistance(const Region& other) const = 0;
   virtual double DirectedHausdorffDistance(const Region& other) const = 0;

@@ -27,6 +27,21 @@ using geo::Point;
 using geo::Shape;
 using geo::ShapeKind;
 
+constexpr int kFinestJoinLevel = 22;  // about two metres wide
+
+std::vector<int64_t> IdsOf(const S2CellUnion& cells) {
+  std::vector<int64_t> ids;
+  for (const S2CellId cell : cells) ids.push_back(static_cast<int64_t>(cell.id()));
+  return ids;
+}
+
+S2LatLngRect BoundsOf(const Geometry& geometry) {
+  S2LatLngRect bounds = geometry.polygon->GetRectBound();
+  for (const S2Point& point : geometry.points) bounds.AddPoint(point);
+  for (const auto& line : geometry.lines) bounds = bounds.Union(line->GetRectBound());
+  return bounds;
+}
+
 double Metres(S1ChordAngle angle) { return angle.ToAngle().radians() * kEarthRadius; }
 S1Angle Angle(double metres) { return S1Angle::Radians(metres / kEarthRadius); }
 
@@ -160,16 +175,19 @@ class IndexedRegion final : public geo::Region {
     if (cells_needed > limits::kGeographyVertices)
       host.fail("S2_COVERINGCELLIDS would give too many cells; lower min_level");
     options.set_min_level(min_level);
-    std::vector<int64_t> ids;
-    for (const S2CellId cell : S2RegionCoverer(options).GetCovering(region))
-      ids.push_back(static_cast<int64_t>(cell.id()));
-    return ids;
+    return IdsOf(S2RegionCoverer(options).GetCovering(region));
+  }
+
+  std::vector<int64_t> CellsAround(double distance) const override {
+    S2RegionCoverer::Options options;
+    options.set_max_level(kFinestJoinLevel);
+    options.set_max_cells(4);
+    return IdsOf(
+        S2RegionCoverer(options).GetCovering(BoundsOf(geometry_).ExpandedByDistance(Angle(distance))));
   }
 
   geo::Box Bounds() const override {
-    S2LatLngRect bounds = geometry_.polygon->GetRectBound();
-    for (const S2Point& point : geometry_.points) bounds.AddPoint(point);
-    for (const auto& line : geometry_.lines) bounds = bounds.Union(line->GetRectBound());
+    const S2LatLngRect bounds = BoundsOf(geometry_);
     return {Tidy(bounds.lng_lo().degrees()), Tidy(bounds.lat_lo().degrees()), Tidy(bounds.lng_hi().degrees()),
             Tidy(bounds.lat_hi().degrees())};
   }
@@ -276,17 +294,14 @@ class S2Sphere final : public geo::Sphere {
   }
 
   std::vector<int64_t> CellsAround(Point point, double distance) const override {
-    constexpr int kFinestLevel = 22;  // about two metres wide
     const S2Point centre = ToVector(point);
     const S1ChordAngle radius(Angle(distance));
-    std::vector<S2CellId> cells = {S2CellId(centre).parent(kFinestLevel)};
+    std::vector<S2CellId> cells = {S2CellId(centre).parent(kFinestJoinLevel)};
     if (S2Cell(cells[0]).GetBoundaryDistance(centre) <= radius) {
       cells.clear();
       S2Cap(centre, radius).GetCellUnionBound(&cells);
     }
-    std::vector<int64_t> ids;
-    for (const S2CellId cell : S2CellUnion(std::move(cells))) ids.push_back(static_cast<int64_t>(cell.id()));
-    return ids;
+    return IdsOf(S2CellUnion(std::move(cells)));
   }
 
   double Distance(Point a, Point b) const override { return Metres(S1ChordAngle(ToVector(a), ToVector(b))); }

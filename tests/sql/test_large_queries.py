@@ -4,6 +4,7 @@ import itertools
 import json
 import math
 import random
+from collections import Counter
 
 import pytest
 from server import ApiError
@@ -43,6 +44,46 @@ def test_a_plan_that_could_not_be_stopped_is_refused(server, dataset, sql):
     server.query("CREATE TABLE t AS SELECT 1 AS n", dataset)
     with pytest.raises(ApiError, match="query is too complex"):
         server.query(sql, dataset)
+
+
+@pytest.mark.parametrize("call", ["ARRAY_AGG(n)", "STRING_AGG(CAST(n AS STRING))"])
+def test_a_window_that_collects_too_much_is_refused(server, call):
+    sql = f"SELECT {call} OVER (ORDER BY n) FROM UNNEST(GENERATE_ARRAY(1, 100000)) AS n"
+    with pytest.raises(ApiError, match=r"values that a window collects.*10000"):
+        server.query(sql)
+
+
+@pytest.mark.parametrize(
+    ("condition", "holds"),
+    [
+        ("FALSE", lambda a, b: False),
+        ("TRUE", lambda a, b: True),
+        ("a > 1", lambda a, b: (a or 0) > 1),
+        ("b > 1", lambda a, b: (b or 0) > 1),
+        ("a = b OR b IS NULL AND a IS NULL", lambda a, b: a == b),
+        ("a IS NOT DISTINCT FROM b AND a IS DISTINCT FROM 2", lambda a, b: a == b != 2),
+        ("(a IS NULL AND b IS NULL OR a = b) AND b IS DISTINCT FROM 2", lambda a, b: a == b != 2),
+        ("a >= b AND a <= b AND a > 2", lambda a, b: a == b == 3),
+    ],
+)
+def test_an_outer_join_without_a_plain_key(server, dataset, condition, holds):
+    left, right = [None, 1, 2, 3], [None, 2, 3, 4]
+    server.query(
+        "CREATE TABLE l AS FROM UNNEST([NULL, 1, 2, 3]) AS a; CREATE TABLE r AS FROM UNNEST([NULL, 2, 3, 4]) AS b",
+        dataset,
+    )
+    pairs = [(a, b) for a in left for b in right if holds(a, b)]
+    alone = [a for a in left if not any(holds(a, b) for b in right)]
+    rows = server.rows(f"SELECT a, b FROM l LEFT JOIN r ON {condition}", dataset)
+    assert Counter(tuple(cell and int(cell) for cell in row) for row in rows) == Counter(
+        pairs + [(a, None) for a in alone]
+    )
+    server.query(
+        f"MERGE l USING r ON {condition} WHEN NOT MATCHED THEN INSERT VALUES (b) WHEN NOT MATCHED BY SOURCE THEN DELETE",
+        dataset,
+    )
+    merged = [a for a in left if a not in alone] + [b for b in right if not any(holds(a, b) for a in left)]
+    assert Counter(cell and int(cell) for [cell] in server.rows("FROM l", dataset)) == Counter(merged)
 
 
 def chained_tables(count):

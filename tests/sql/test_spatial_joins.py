@@ -23,6 +23,9 @@ FORMS = [
     "SELECT a.id, b.id FROM a, b, UNNEST([1]) WHERE a.id > 3 AND {}",
     "SELECT a.id, b.id FROM a LEFT JOIN b ON {} AND b.id > 3",
     "SELECT a.id, b.id FROM a RIGHT JOIN b ON {}",
+    "SELECT a.id, b.id FROM a, b WHERE b.half = a.half AND {}",
+    "SELECT a.id, b.id FROM a LEFT JOIN b ON a.half = b.half AND {}",
+    "SELECT a.id, EXISTS (FROM b |> WHERE a.half = b.half AND {}) FROM a",
     "SELECT a.id, (SELECT COUNT(*) FROM b WHERE a.id - a.id = b.id * 0 AND {}) FROM a",
 ]
 
@@ -52,7 +55,7 @@ def test_a_join_finds_each_pair_once(server, dataset, predicate):
             for i in range(60)
         )
         server.query(
-            f"CREATE TABLE {name} AS SELECT id, ST_GEOGFROMTEXT(wkt) AS g, reach "
+            f"CREATE TABLE {name} AS SELECT id, ST_GEOGFROMTEXT(wkt) AS g, reach, MOD(id, 2) AS half "
             f"FROM UNNEST(ARRAY<STRUCT<id INT64, wkt STRING, reach FLOAT64>>[{rows}])",
             dataset,
         )

@@ -25,7 +25,7 @@ def main() -> int:
     for page in sorted(ROOT.glob("docs/*.md")):
         old = page.read_text()
         new = re.sub(
-            r"(<!-- generated: (.+) -->\n)\n?(\|.*\n)*", lambda at: f"{at[1]}\n{tables.pop(at[2])}", old
+            r"(<!-- generated: (.+) -->\n)\n?(\|.*\n)*\n?", lambda at: f"{at[1]}\n{tables.pop(at[2])}\n", old
         )
         if new != old and args.check:
             print(f"docs/{page.name} is stale: run ./dev docs")

@@ -68,6 +68,8 @@ RelationPtr Grouping::ApplySelections(RelationPtr input, Calls& calls) const {
       call.call = Builtin(selection.is_max ? "MAX_BY" : "MIN_BY", {call.call->args[0], selection.extreme},
                           scope_, call.call->position);
     } else {
+      // Refuses: `HAVING` or `GROUP BY` inside an aggregate over grouping sets, but for `ANY_VALUE` with
+      // `HAVING MAX` or `MIN`
       throw Unsupported("HAVING or GROUP BY inside an aggregate over grouping sets", call.call->position);
     }
   }

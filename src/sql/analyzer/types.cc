@@ -60,6 +60,7 @@ void SetParameters(const ast::Type& type, Field& field) {
     SetDecimalParameters(type, field);
     return;
   }
+  if (field.kind == TypeKind::kTimestamp) throw Unsupported("A precision of TIMESTAMP", type.position);
   if (field.kind != TypeKind::kString && field.kind != TypeKind::kBytes) {
     throw QueryError(name + " does not support type parameters", type.position);
   }

@@ -5,6 +5,7 @@
 #include "sql/functions/function.h"
 #include "sql/functions/operator_names.h"
 #include "sql/lowering/correlation.h"
+#include "sql/lowering/join_keys.h"
 #include "sql/lowering/list.h"
 #include "sql/lowering/steps.h"
 #include "sql/rewrite/predicates.h"
@@ -109,6 +110,12 @@ std::optional<std::string> ShortCircuit(const Site& at, const Expr& expr) {
 
 std::string Condition(const Site& at, const Expr& expr) {
   if (at.draft.hoisted.contains(&expr)) return Lower(at, expr).sql;
+  if (at.draft.folded_keys.contains(&expr)) return "(CASE WHEN " + Lower(at, expr).sql + " THEN TRUE END)";
+  if (const Expr* equality = NullSafeEquality(expr);
+      equality != nullptr && !IsFallible(at, expr) && !MayOverflow(expr)) {
+    const std::vector<Argument> sides = ShareCollation(LowerAll(at, equality->args));
+    return '(' + GroupingKey(sides[0]) + " IS NOT DISTINCT FROM " + GroupingKey(sides[1]) + ')';
+  }
   if (IsCallOf(expr, op::kAnd)) {
     std::vector<std::string> conjuncts;
     conjuncts.reserve(expr.args.size());

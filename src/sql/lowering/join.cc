@@ -74,28 +74,36 @@ Block LowerSide(const Site& at, const Relation& side) {
   return block;
 }
 
+ExprPtr AddColumn(const Site& at, Block& block, const std::string& boolean) {
+  const ColumnId column = at.NewColumn();
+  Add(at, block, column, boolean);
+  Wrap(at, block);
+  return tree::Reference(column, TypeKind::kBool);
+}
+
 // The engine tries every pair of rows if an outer join tests a side that it keeps by itself. So the test is
-// compared with a column of the other side that is always true.
-ExprPtr AsComparison(const Site& at, std::vector<ExprPtr> tests, Block& other) {
-  const ColumnId truth = at.NewColumn();
-  Add(at, other, truth, "TRUE");
-  Wrap(at, other);
-  auto compared = tree::MakeExpr(
-      Expr::kExternal, TypeKind::kBool,
-      {Connect(op::kAnd, std::move(tests), at.context()), tree::Reference(truth, TypeKind::kBool)});
-  compared->lower = [](const std::vector<std::string>& sql) {
-    return "coalesce(" + sql[0] + ", FALSE) = " + sql[1];
+// compared with a column of the other side that is always true. An equality would take the place of a join by
+// ranges.
+ExprPtr AsComparison(const Site& at, std::vector<ExprPtr> tests, Block& own, Block& other, bool by_ranges) {
+  ExprPtr test = Connect(op::kAnd, std::move(tests), at.context());
+  if (test->constant) test = AddColumn(at, own, Lower(at, *test).sql);
+  auto compared = tree::MakeExpr(Expr::kExternal, TypeKind::kBool, {test, AddColumn(at, other, "TRUE")});
+  compared->lower = [by_ranges](const std::vector<std::string>& sql) {
+    return "coalesce(" + sql[0] + ", FALSE)" + (by_ranges ? " <> (NOT " + sql[1] + ')' : " = " + sql[1]);
   };
   return compared;
 }
 
-ExprPtr Hashable(const Site& at, JoinCondition parts, JoinKind kind, Block& left, Block& right) {
+// The condition as comparisons between the sides.
+ExprPtr Comparable(const Site& at, JoinCondition parts, JoinKind kind, Block& left, Block& right) {
+  const bool by_ranges = parts.keys.empty() && !parts.compared.empty();
+  const bool is_alone = parts.keys.empty() && parts.compared.empty();
   std::vector<ExprPtr> all = parts.keys;
-  if (!parts.left_only.empty()) all.push_back(AsComparison(at, parts.left_only, right));
-  if (kind == JoinKind::kFull && !parts.right_only.empty())
-    parts.right_only = {AsComparison(at, parts.right_only, left)};
-  all.insert(all.end(), parts.right_only.begin(), parts.right_only.end());
   all.insert(all.end(), parts.compared.begin(), parts.compared.end());
+  if (!parts.left_only.empty()) all.push_back(AsComparison(at, parts.left_only, left, right, by_ranges));
+  if ((kind == JoinKind::kFull || is_alone) && !parts.right_only.empty())
+    parts.right_only = {AsComparison(at, parts.right_only, right, left, by_ranges)};
+  all.insert(all.end(), parts.right_only.begin(), parts.right_only.end());
   return Connect(op::kAnd, std::move(all), at.context());
 }
 
@@ -268,10 +276,10 @@ Block LowerJoin(const Site& at, const Relation& join) {
     if (as_filter) AddFilter(at, left, join.expr);
     return left;
   }
-  const bool may_hash =
-      !parts.keys.empty() && parts.rest.empty() &&
+  const bool compares =
+      at.level == 0 && parts.rest.empty() &&
       std::ranges::none_of(parts.compared, [&](const ExprPtr& part) { return IsFallible(at, *part); });
-  const ExprPtr condition = may_hash ? Hashable(at, parts, kind, left, right) : join.expr;
+  const ExprPtr condition = compares ? Comparable(at, parts, kind, left, right) : join.expr;
   if (JoinOutwardly(at, left, kind, std::move(right), condition)) return left;
   if (kind == JoinKind::kFull)
     throw QueryError("Unsupported subquery with table in join predicate.", join.expr->position);

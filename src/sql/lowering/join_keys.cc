@@ -34,7 +34,9 @@ bool IsPlainComparison(const Expr& expr) {
 // Joins the block to one row of the outer columns.
 void PairWithOuterRow(const Site& at, Block& block, const Nearness& nearness) {
   Block joined;
-  const Imports imports(at, joined, {nearness.left.geography, nearness.left.distance}, /*always=*/true);
+  std::vector<ExprPtr> outer = nearness.left.keys;
+  outer.insert(outer.end(), {nearness.left.geography, nearness.left.distance});
+  const Imports imports(at, joined, outer, /*always=*/true);
   const std::string cells = PairByCells(at, nearness, joined, block);
   block.from = '(' + joined.from + " JOIN " + block.from + " ON " + cells + ')';
 }
@@ -44,23 +46,42 @@ void PairWithOuterRow(const Site& at, Block& block, const Nearness& nearness) {
 JoinCondition::JoinCondition(const Site& at, const ExprPtr& condition,
                              const std::function<bool(ColumnId)>& is_left) {
   for (const ExprPtr& part : Conjuncts(condition)) {
+    const Expr* null_safe = NullSafeEquality(*part);
+    const Expr& comparison = null_safe != nullptr ? *null_safe : *part;
     const int reach = ReachOf(*part, is_left);
     const bool is_safe = !part->is_volatile && !IsFallible(at, *part) &&
                          !tree::AnyExpr(*part, [](const Expr& inner) { return inner.query != nullptr; });
     const bool has_two_sides =
-        reach == kBothSides && std::ranges::none_of(part->args, [&](const ExprPtr& arg) {
+        reach == kBothSides && std::ranges::none_of(comparison.args, [&](const ExprPtr& arg) {
           return ReachOf(*arg, is_left) == kBothSides;
         });
     if (is_safe && reach != kBothSides) {
       (reach == kLeftSide ? left_only : right_only).push_back(part);
-    } else if (is_safe && has_two_sides && IsCallOf(*part, op::kEqual) &&
-               !part->args[0]->type.is(TypeKind::kStruct)) {
+    } else if (is_safe && has_two_sides && (null_safe != nullptr || IsCallOf(*part, op::kEqual)) &&
+               !comparison.args[0]->type.is(TypeKind::kStruct)) {
       keys.push_back(part);
     } else {
       (has_two_sides && (IsCallOf(*part, op::kEqual) || IsPlainComparison(*part)) ? compared : rest)
           .push_back(part);
     }
   }
+}
+
+const Expr* NullSafeEquality(const Expr& test) {
+  if (IsCallOf(test, op::kNot) && IsCallOf(*test.args[0], op::kIsDistinctFrom)) return test.args[0].get();
+  if (!IsCallOf(test, op::kOr) || test.args.size() != 2 || test.is_volatile) return nullptr;
+  const size_t place = IsCallOf(*test.args[0], op::kEqual) ? 0 : 1;
+  const Expr& equal = *test.args[place];
+  const std::vector<ExprPtr> nulls = Conjuncts(test.args[1 - place]);
+  const auto is_tested = [&](const ExprPtr& side) {
+    return HasNativeEquality(side->type) && std::ranges::any_of(nulls, [&](const ExprPtr& part) {
+             return IsCallOf(*part, op::kIsNull) && tree::SameExpr(*part->args[0], *side);
+           });
+  };
+  const bool is_one = IsCallOf(equal, op::kEqual) && nulls.size() == 2 &&
+                      !tree::SameExpr(*equal.args[0], *equal.args[1]) &&
+                      std::ranges::all_of(equal.args, is_tested);
+  return is_one ? &equal : nullptr;
 }
 
 std::vector<ExprPtr> FieldEqualities(const Site& at, const ExprPtr& a, const ExprPtr& b) {

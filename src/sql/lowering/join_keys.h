@@ -19,6 +19,10 @@ struct JoinCondition {
   std::vector<ExprPtr> rest;
 };
 
+// If the test is `a IS NOT DISTINCT FROM b` or `a = b OR a IS NULL AND b IS NULL`, the part of it whose
+// arguments are those two.
+const Expr* NullSafeEquality(const Expr& test);
+
 // The equalities of the fields of two STRUCTs, or else the one of the values.
 std::vector<ExprPtr> FieldEqualities(const Site& at, const ExprPtr& a, const ExprPtr& b);
 

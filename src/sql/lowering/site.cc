@@ -1,5 +1,7 @@
 #include "sql/lowering/site.h"
 
+#include <fmt/format.h>
+
 #include "base/limits.h"
 #include "sql/lowering/lowering.h"
 
@@ -11,7 +13,6 @@ namespace {
 constexpr size_t kPlannedSteps = 10'000;
 // Limit: columns that all the steps of a query pass on, added up
 constexpr size_t kPlannedColumns = 500'000;
-
 
 // The engine's time to plan doubles with each, and it cannot be interrupted meanwhile.
 // Limit: depth of subqueries in expressions, and of calls among SQL functions
@@ -49,18 +50,23 @@ ColumnId Site::NewColumn() const {
   return static_cast<ColumnId>(draft.columns.size() - 1);
 }
 
-Error TooComplex() {
+Error TooComplex(size_t limit, std::string_view of_what) {
   return {Reason::kResourcesExceeded,
+          fmt::format(
               "Resources exceeded during query execution: Not enough resources for query planning - too many "
-              "subqueries or query is too complex."};
+              "subqueries or query is too complex. It has more than {} {}.",
+              limit, of_what)};
 }
 
 void CheckSqlSize(const std::string& sql) {
-  if (sql.size() > limits::kExpandedSqlBytes) throw TooComplex();
+  if (sql.size() > limits::kExpandedSqlBytes)
+    throw TooComplex(limits::kExpandedSqlBytes, "bytes when it is written out");
 }
 
 void CountStep(Draft& draft, size_t columns) {
-  if (++draft.steps > kPlannedSteps || (draft.step_columns += columns) > kPlannedColumns) throw TooComplex();
+  if (++draft.steps > kPlannedSteps) throw TooComplex(kPlannedSteps, "steps");
+  draft.step_columns += columns;
+  if (draft.step_columns > kPlannedColumns) throw TooComplex(kPlannedColumns, "columns in all its steps");
 }
 
 }  // namespace nq::sql::lowering

@@ -60,7 +60,9 @@ struct Draft {
   std::unordered_map<const Relation*, std::vector<ExprPtr>>
       tests_above;  // of an inner join, by the joins and the filter over it
   std::unordered_map<int, WithTable> ctes;
-  int stack = 0;  // the most aggregations on top of each other in what has been written
+  std::unordered_set<const Expr*>
+      folded_keys;  // equalities that a spatial join has used, and must not become a hash join
+  int stack = 0;    // the most aggregations on top of each other in what has been written
   int aliases = 0;
   size_t steps = 0;
   size_t step_columns = 0;
@@ -92,7 +94,7 @@ struct Site {
   bool keeps_order = false;                    // inside ARRAY(subquery), where rows from UNNEST keep theirs
 };
 
-Error TooComplex();
+Error TooComplex(size_t limit, std::string_view of_what);
 // These throw if generated SQL has grown past its limits.
 void CheckSqlSize(const std::string& sql);
 void CountStep(Draft& draft, size_t columns);

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "base/text.h"
+#include "sql/functions/expressions.h"
 #include "sql/functions/function.h"
 #include "sql/functions/geography/cells.h"
 #include "sql/functions/operator_names.h"
@@ -43,12 +45,13 @@ bool CanBeTried(const Expr& test) {
 
 struct Covered {
   ColumnId cells;
+  ColumnId first;  // of the finest cells in the row's cell
   ColumnId start;
   ColumnId end;
 };
 
 Covered Cover(const Site& at, const Nearness::Side& side, Block& block) {
-  const Covered covered{at.NewColumn(), at.NewColumn(), at.NewColumn()};
+  const Covered covered{at.NewColumn(), at.NewColumn(), at.NewColumn(), at.NewColumn()};
   const ColumnId cell = at.NewColumn();
   // A condition may keep a row from the predicate, which alone must fail on it.
   const bool may_fail =
@@ -60,8 +63,13 @@ Covered Cover(const Site& at, const Nearness::Side& side, Block& block) {
   Wrap(at, block);
   Add(at, block, cell, "unnest(" + at.sql(covered.cells) + ')');
   Wrap(at, block);
-  Add(at, block, covered.start, CellStart(at.sql(cell)));
-  Add(at, block, covered.end, CellEnd(at.sql(cell)));
+  // Each value of the keys has a globe of its own, far along the line of cells.
+  const std::string globe = side.keys.empty() ? ""
+                                              : fmt::format(" + ((hash({}) >> 2)::HUGEINT << 64)",
+                                                            Join(SqlOf(LowerAll(at, side.keys)), ", "));
+  Add(at, block, covered.first, CellStart(at.sql(cell)));
+  Add(at, block, covered.start, CellStart(at.sql(cell)) + globe);
+  Add(at, block, covered.end, CellEnd(at.sql(cell)) + globe);
   Wrap(at, block);
   std::erase_if(block.columns, [&](ColumnId column) { return column >= covered.cells; });
   return covered;
@@ -76,9 +84,19 @@ std::optional<Nearness> FindNearness(const Site& at, const std::vector<ExprPtr>&
   const auto is_between = [&](const ExprPtr& a, const ExprPtr& b) {
     return !a->constant && !b->constant && ReadsOnly(a, is_left) && ReadsOnly(b, is_right);
   };
-  const auto is_key = [&](const ExprPtr& test) {
-    return IsCallOf(*test, op::kEqual) &&
-           (is_between(test->args[0], test->args[1]) || is_between(test->args[1], test->args[0]));
+  const auto add_keys = [&](Nearness& near) {
+    for (const ExprPtr& test : conditions) {
+      if (!IsCallOf(*test, op::kEqual)) continue;
+      const size_t left = is_between(test->args[0], test->args[1]) ? 0 : 1;
+      if (!is_between(test->args[left], test->args[1 - left])) continue;
+      if (!CanBeTried(*test) || MayFail(*test, Risk::kRange) || !HasNativeEquality(test->args[0]->type) ||
+          test->args[0]->type != test->args[1]->type)
+        return false;
+      near.equalities.push_back(test);
+      near.left.keys.push_back(test->args[left]);
+      near.right.keys.push_back(test->args[1 - left]);
+    }
+    return true;
   };
   for (const ExprPtr& test : conditions) {
     std::optional<Nearness> near = AsNearness(*test);
@@ -87,7 +105,7 @@ std::optional<Nearness> FindNearness(const Site& at, const std::vector<ExprPtr>&
       std::swap(near->left.geography, near->right.geography);
     if (!ReadsOnly(near->right.distance, is_right)) std::swap(near->left.distance, near->right.distance);
     if (is_between(near->left.geography, near->right.geography) && ReadsOnly(near->left.distance, is_left))
-      return std::ranges::any_of(conditions, is_key) ? std::nullopt : near;
+      return add_keys(*near) ? near : std::nullopt;
   }
   return std::nullopt;
 }
@@ -95,8 +113,10 @@ std::optional<Nearness> FindNearness(const Site& at, const std::vector<ExprPtr>&
 std::string PairByCells(const Site& at, const Nearness& nearness, Block& left, Block& right) {
   const Covered a = Cover(at, nearness.left, left);
   const Covered b = Cover(at, nearness.right, right);
-  return fmt::format("{0} <= {3} AND {2} <= {1} AND greatest({0}, {2}) = {4}", at.sql(a.start), at.sql(a.end),
-                     at.sql(b.start), at.sql(b.end), FirstSharedStart(at.sql(a.cells), at.sql(b.cells)));
+  for (const ExprPtr& equality : nearness.equalities) at.draft.folded_keys.insert(equality.get());
+  return fmt::format("{} <= {} AND {} <= {} AND greatest({}, {}) = {}", at.sql(a.start), at.sql(b.end),
+                     at.sql(b.start), at.sql(a.end), at.sql(a.first), at.sql(b.first),
+                     FirstSharedStart(at.sql(a.cells), at.sql(b.cells)));
 }
 
 }  // namespace nq::sql::lowering

@@ -13,13 +13,16 @@ namespace nq::sql::lowering {
 struct Nearness {
   struct Side {
     ExprPtr geography;
-    ExprPtr distance;  // null for none
+    ExprPtr distance;           // null for none
+    std::vector<ExprPtr> keys;  // its halves of the equalities
   };
   Side left;
   Side right;
+  std::vector<ExprPtr> equalities;  // between the sides, which the pairs must pass too
 };
 
-// From the first of the conditions that implies one. Nothing if they also compare keys, which serve better.
+// From the first of the conditions that implies one. Nothing if they also have an equality that only a hash
+// join can use.
 std::optional<Nearness> FindNearness(const Site& at, const std::vector<ExprPtr>& conditions,
                                      const std::function<bool(ColumnId)>& is_left,
                                      const std::function<bool(ColumnId)>& is_right);

@@ -14,7 +14,6 @@ namespace {
 // Limit: windows of one `SELECT` that differ in their partitions or order
 constexpr size_t kWindowSorts = 250;
 
-
 using Bound = tree::Frame::Bound;
 
 struct RankedFrame {
@@ -146,7 +145,7 @@ void AddWindow(const Site& at, Block& block, const Relation& relation) {
     for (const tree::Aggregate& call : calls) {
       Window window = MakeWindow(at, call, ranked[results.size()]);
       sorts.emplace(window.partition, window.order);
-      if (sorts.size() > kWindowSorts) throw TooComplex();
+      if (sorts.size() > kWindowSorts) throw TooComplex(kWindowSorts, "different windows in one SELECT");
       window.precompute = precompute;
       results.push_back(LowerAggregateCall(at, call, std::move(window)));
     }

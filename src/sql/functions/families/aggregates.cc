@@ -26,7 +26,21 @@ std::string Extreme(const Call& original, const std::string& native) {
   return call.Aggregate("arg_" + native, {call.sql(0), key});
 }
 
-std::string StringAgg(const Call& call) {
+// Every row gets a copy of its frame, and the engine makes those of a batch in one step that it neither
+// bounds nor stops.
+Call WithBoundedFrame(Call call) {
+  // Limit: values in a window's frame, for `ARRAY_AGG`, `ARRAY_CONCAT_AGG` and `STRING_AGG`
+  constexpr int64_t kFramedValues = 10'000;
+  if (!call.modifiers.over) return call;
+  const Argument count{call.modifiers.over->precompute(call.Aggregate("count", {call.sql(0)})), kInt64};
+  const std::string counted =
+      RequireWithin(count, 0, kFramedValues, "The number of values that a window collects");
+  call.modifiers.filter += (call.modifiers.filter.empty() ? "" : " AND ") + counted + " >= 0";
+  return call;
+}
+
+std::string StringAgg(const Call& given) {
+  const Call call = WithBoundedFrame(given);
   const Argument& input = call.arguments[0];
   const Argument& separator = call.arguments[1];
   if (separator.value && separator.value->is_null()) throw QueryError("Illegal NULL separator in STRING_AGG");
@@ -87,11 +101,13 @@ void DeclareCollections() {
                                      operands[0].type.ToString()),
                          position);
       })
-      .Lowers([](const Call& call) { return call.Collect(call.arguments[0], true); });
+      .Lowers([](const Call& call) { return WithBoundedFrame(call).Collect(call.arguments[0], true); });
   Aggregate("ARRAY_CONCAT_AGG")
       .With(kOrderBy | kLimit | kNoOver)
       .Takes({kArrayOfT}, kArrayOfT)
-      .Lowers([](const Call& call) { return Apply("flatten", {call.Collect(call.arguments[0])}); });
+      .Lowers([](const Call& call) {
+        return Apply("flatten", {WithBoundedFrame(call).Collect(call.arguments[0])});
+      });
   for (const TypeKind kind : {kString, kBytes}) {
     Aggregate("STRING_AGG")
         .With(kDistinct | kOrderBy | kLimit | kKeepsCollation)

@@ -16,16 +16,13 @@ namespace {
 int64_t HalfWidth(int64_t cell) { return (cell & -cell) - 1; }
 
 std::vector<int64_t> Cells(Wkb wkb, double distance) {
-  constexpr int kFinestLevel = 22;
-  constexpr int kMostCells = 6;
   constexpr double kAroundTheEarth = 2.1e7;
   // Empty geographies equal each other, so they share a cell.
   if (IsEmpty(wkb)) return {1};
   // The margin is for distances on the spheroid, and for what rounding has parted.
   const double reach = distance > 0 ? std::min(distance * 1.01, kAroundTheEarth) + 0.001 : 0.001;
   const std::optional<geo::Point> point = AsPoint(wkb);
-  return point ? geo::TheSphere().CellsAround(*point, reach)
-               : RegionOf(wkb)->Covering(0, kFinestLevel, kMostCells, reach);
+  return point ? geo::TheSphere().CellsAround(*point, reach) : RegionOf(wkb)->CellsAround(reach);
 }
 
 int64_t FirstShared(List<int64_t> cells, List<int64_t> others) {
