@@ -78,6 +78,8 @@ def test_an_outer_join_without_a_plain_key(server, dataset, condition, holds):
     assert Counter(tuple(cell and int(cell) for cell in row) for row in rows) == Counter(
         pairs + [(a, None) for a in alone]
     )
+    if condition not in ("FALSE", "TRUE") and "a = b" not in condition:
+        return  # BigQuery refuses the full join that this MERGE needs.
     server.query(
         f"MERGE l USING r ON {condition} WHEN NOT MATCHED THEN INSERT VALUES (b) WHEN NOT MATCHED BY SOURCE THEN DELETE",
         dataset,
