@@ -89,6 +89,8 @@ use_build_environment() {
       "If you interrupt it, the same command goes on from there." >&2
   use_conda_environment s2 "$root/tools/s2-environment.yml"
   s2_prefix=$conda_prefix
+  use_conda_environment eigen "$root/tools/eigen-environment.yml"
+  eigen_prefix=$conda_prefix
   use_conda_environment build "$root/environment.yml"
   build_prefix=$conda_prefix
   export PATH=$build_prefix/bin:$PATH

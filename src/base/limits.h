@@ -53,6 +53,16 @@ inline constexpr size_t kJavaScriptBytes = 256 * kMiB;
 // Limit: one call of a JavaScript function
 inline constexpr std::chrono::seconds kJavaScriptCall{60};
 
+// Remote functions
+// Google's limit: the arguments of one row
+inline constexpr size_t kRemoteCallBytes = 5 * kMiB;
+// Google's limit: a reply, of `--ai-endpoint` too
+inline constexpr size_t kRemoteReplyBytes = 15 * kMiB;
+// Google's limit: the wait for a reply, of `--ai-endpoint` too
+inline constexpr std::chrono::minutes kRemoteCall{20};
+// Google's limit: retries of a request
+inline constexpr int kRemoteRetries = 20;
+
 // Tables
 // Google's limit: columns
 inline constexpr size_t kColumns = 10'000;

@@ -9,6 +9,7 @@ AREAS = {
     "SQL": ["sql", "statements", "warehouse/compiler", "warehouse/information_schema", "warehouse/options"],
     "Values": ["sql/functions", "geo", "s2_module"],
     "Tables": ["model", "types", "warehouse", "catalog", "storage"],
+    "Models": ["learning", "warehouse/models"],
     "Requests": ["api", "base", "net", "cli", "jobs/faults.cc"],
     "Jobs": ["jobs", "formats"],
     "The Storage API": ["api/grpc", "formats/storage_api", "warehouse/streams"],

@@ -11,12 +11,7 @@ using ast::Object;
 ast::Type ParseTableType(TokenCursor& in) {
   ast::Type table{.name = "STRUCT", .position = in.position()};
   in.Expect("TABLE <");
-  table.parts = ParseList(in, [](TokenCursor& cursor) {
-    std::string name = ParseName(cursor).text;
-    ast::Type column = ParseType(cursor);
-    column.field_name = std::move(name);
-    return column;
-  });
+  table.parts = ParseList(in, ParseNamedType);
   in.Expect(">");
   return table;
 }
@@ -58,6 +53,13 @@ void ParseFunctionBody(TokenCursor& in, ast::CreateRoutine& create) {
 
 }  // namespace
 
+ast::Type ParseNamedType(TokenCursor& in) {
+  std::string name = ParseName(in).text;
+  ast::Type column = ParseType(in);
+  column.field_name = std::move(name);
+  return column;
+}
+
 ast::CreateRoutine ParseCreateRoutine(TokenCursor& in, ast::Create header, bool aggregate) {
   ast::CreateRoutine create{std::move(header), aggregate};
   in.Expect("(");
@@ -71,9 +73,13 @@ ast::CreateRoutine ParseCreateRoutine(TokenCursor& in, ast::Create header, bool 
   }
   if (in.Accept("DETERMINISTIC")) create.deterministic = true;
   if (in.Accept("NOT DETERMINISTIC")) create.deterministic = false;
-  if (in.AtAny({"REMOTE", "WITH", "EXTERNAL"})) {
-    throw Unsupported("A remote function or a Spark procedure", in.position());
+  if (in.Accept("REMOTE")) {
+    in.Expect("WITH CONNECTION");
+    create.connection = ParseConnection(in);
+    create.options = ParseOptionsClause(in);
+    return create;
   }
+  if (in.AtAny({"WITH", "EXTERNAL"})) throw Unsupported("A routine in Python or Spark", in.position());
   if (in.Accept("LANGUAGE")) {
     const std::string word = in.Peek().word;
     create.language = {word, ParseName(in).position};

@@ -22,6 +22,7 @@ enum class Object {
   kExternalTable,
   kSnapshotTable,
   kConnection,
+  kModel,
   kFunction,
   kTableFunction,
   kProcedure,
@@ -105,10 +106,22 @@ struct CreateRoutine : Create {
   std::vector<RoutineParameter> parameters;
   std::optional<Type> result;  // for a table function, a STRUCT of its columns
   std::optional<bool> deterministic;
+  std::optional<Path> connection;  // of a remote function; its one part may be DEFAULT
   Name language;
   std::vector<Option> options;
   std::string body;
   Position body_position;
+};
+
+struct CreateModel : Create {
+  std::vector<SelectItem> transform;
+  std::string transform_text;
+  Position transform_position;
+  std::optional<Type> input;  // this and the next are STRUCTs of the columns
+  std::optional<Type> output;
+  std::optional<Path> connection;  // of REMOTE; its one part may be DEFAULT
+  std::vector<Option> options;
+  QueryPtr query;
 };
 
 struct CreatePolicy : Create {
@@ -121,6 +134,7 @@ struct CreateIndex : Create {
   Path table;
   std::vector<Name> columns;  // empty for ALL COLUMNS
   std::vector<Name> stored;
+  std::vector<Option> options;
   std::string text;  // of the whole statement, options and all
 };
 
@@ -273,9 +287,9 @@ struct Statement {
   Position position;
   Range range;
   std::variant<QueryPtr, Dml, ExportData, ExportMetadata, LoadData, CreateSchema, CreateConnection,
-               CreateTable, CreateRoutine, CreatePolicy, CreateIndex, Drop, Alter, Truncate, Grant, Assert,
-               TransactionControl, Declare, Set, Block, Branch, Loop, Jump, Raise, CallProcedure,
-               ExecuteImmediate>
+               CreateTable, CreateRoutine, CreateModel, CreatePolicy, CreateIndex, Drop, Alter, Truncate,
+               Grant, Assert, TransactionControl, Declare, Set, Block, Branch, Loop, Jump, Raise,
+               CallProcedure, ExecuteImmediate>
       node;
 };
 

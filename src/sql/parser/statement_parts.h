@@ -25,11 +25,16 @@ bool ParseDdl(TokenCursor& in, ast::Statement& statement);
 // ddl_table.cc
 std::string ParseStringLiteral(TokenCursor& in);
 std::vector<ast::Option> ParseOptionsClause(TokenCursor& in);  // if there is one
+ast::Path ParseConnection(TokenCursor& in);                    // a name, or DEFAULT
 ast::CreateTable ParseCreateTable(TokenCursor& in, ast::Create header);
 ast::AlterAction ParseAlterAction(TokenCursor& in);
 ast::LoadData ParseLoadData(TokenCursor& in);
 
+// ddl_model.cc
+ast::CreateModel ParseCreateModel(TokenCursor& in, ast::Create header);
+
 // ddl_routine.cc
+ast::Type ParseNamedType(TokenCursor& in);  // "name TYPE"
 ast::CreateRoutine ParseCreateRoutine(TokenCursor& in, ast::Create header, bool aggregate);
 
 }  // namespace nq::sql

@@ -12,19 +12,23 @@
 #include "model/table_metadata.h"
 #include "storage/table.h"
 #include "warehouse/access/row_filter.h"
+#include "warehouse/ai/ai_functions.h"
 #include "warehouse/compiler/functions.h"
 #include "warehouse/compiler/legacy.h"
 #include "warehouse/compiler/locals.h"
 #include "warehouse/compiler/system_defaults.h"
 #include "warehouse/information_schema/information_schema.h"
 #include "warehouse/information_schema/job_list.h"
+#include "warehouse/model_kind.h"
 #include "warehouse/paths.h"
 #include "warehouse/sources/change_history.h"
 #include "warehouse/sources/external_system.h"
 #include "warehouse/sources/external_table.h"
 #include "warehouse/sources/stored_tables.h"
 #include "warehouse/sources/table_function.h"
+#include "warehouse/sources/vector_index.h"
 #include "warehouse/sources/wildcard.h"
+#include "warehouse/stored_models.h"
 #include "warehouse/stored_routines.h"
 #include "warehouse/table_version.h"
 
@@ -89,6 +93,7 @@ sql::TableSource Names::SourceOf(const TableName& name, std::optional<int64_t> a
   sql::TableSource source{.name = table.name.ToString()};
   if (table.physical) {
     source = StoredSource(compiler_.operation(), version);
+    source.vector_index = UsedVectorIndex(compiler_.operation(), table);
   } else if (table.result) {
     source.schema = table.schema;
     source.relation = compiler_.operation().runner().Scannable(
@@ -146,6 +151,14 @@ sql::TableSource Names::FindChanges(const sql::ChangeQuery& query, Position posi
                       compiler_.locals() != nullptr ? compiler_.locals()->change_cursor() : nullptr);
 }
 
+std::shared_ptr<const sql::ModelPlan> Names::PlanModelCall(const sql::NamePath& path,
+                                                           const sql::ModelCall& call) {
+  const TableName name = compiler_.paths().PermanentNameOf(Qualified(path));
+  compiler_.operation().UseDataset(name.parent());
+  const MlModel model = GetModel(compiler_.operation().snapshot(), name);
+  return std::make_shared<sql::ModelPlan>(FindModelKind(model.type)->plan(compiler_, model, call));
+}
+
 std::optional<Value> Names::FindVariable(std::string_view name) {
   return locals() != nullptr ? locals()->FindVariable(name) : std::nullopt;
 }
@@ -155,5 +168,11 @@ std::optional<Value> Names::FindSystemVariable(std::string_view name) {
       compiler_.locals() != nullptr ? compiler_.locals()->FindSystemVariable(name) : std::nullopt;
   return set ? set : DefaultSystemVariable(compiler_.paths(), name);
 }
+
+sql::Routine Names::PlanAiCall(const sql::AiCall& call) {
+  return PlanAiFunction(compiler_.operation(), call);
+}
+
+void Names::Keep(const std::shared_ptr<void>& object) { compiler_.operation().runner().Keep(object); }
 
 }  // namespace nq::warehouse

@@ -31,8 +31,12 @@ class Names final : public sql::NameResolver {
                                                     const std::vector<Value>& arguments,
                                                     Position position) override;
   sql::TableSource FindChanges(const sql::ChangeQuery& query, Position position) override;
+  std::shared_ptr<const sql::ModelPlan> PlanModelCall(const sql::NamePath& path,
+                                                      const sql::ModelCall& call) override;
   std::optional<Value> FindVariable(std::string_view name) override;
   std::optional<Value> FindSystemVariable(std::string_view name) override;
+  sql::Routine PlanAiCall(const sql::AiCall& call) override;
+  void Keep(const std::shared_ptr<void>& object) override;
 
  private:
   // A stored text's two-part name gains its project.

@@ -21,6 +21,7 @@
 #include "storage/rows.h"
 #include "warehouse/access/row_filter.h"
 #include "warehouse/schema_change.h"
+#include "warehouse/stored_models.h"
 #include "warehouse/tables/iceberg_tables.h"
 #include "warehouse/tables/limitations.h"
 
@@ -91,6 +92,7 @@ TablePtr UpdateTable(Operation& operation, Table table) {
   catalog::Transaction& transaction = operation.Lock({table.name});
   Validate(table);
   const TablePtr before = transaction.snapshot().FindTable(table.name);
+  if (!before && FindModel(transaction.snapshot(), table.name)) throw ModelExists(table.name);
   CheckLimitations(table, before.get());
   CheckIcebergTable(table, before.get());
   if (before) {
