@@ -23,8 +23,7 @@ std::string PlainKey(const std::string& key) {
 }
 
 Error UnknownParameter(const std::string& key) {
-  // Refuses: with `--ai-endpoint`, tools, grounding, `response_schema` and other parameters that only Gemini
-  // has
+  // Refuses: with `--ai-endpoint`, tools, grounding and other parameters that only Gemini has
   return Unsupported(fmt::format("With --ai-endpoint, the model's parameter {}", key));
 }
 

@@ -88,8 +88,7 @@ NamedRows ResolveTableFunction(const ast::FromItem& item, const Output* piped, c
       !operands.empty() && operands[0]->kind == ast::ExprKind::kModelArgument)
     return Open(CallModel(item, piped, scope), item.alias, first_column);
   if (name.starts_with("ML.") || name.starts_with("AI.") || name == "EXTERNAL_OBJECT_TRANSFORM") {
-    // Refuses: `EXTERNAL_OBJECT_TRANSFORM`, and the table functions `ML.*` and `AI.*` that take no model,
-    // such as `AI.SEARCH`
+    // Refuses: `EXTERNAL_OBJECT_TRANSFORM`, and the table functions `ML.*` and `AI.*` that take no model
     throw Unsupported("The table function " + name, item.position);
   }
   if (name == "APPENDS" || name == "CHANGES") return ResolveChanges(item, name, piped != nullptr, scope);

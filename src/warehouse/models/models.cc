@@ -55,10 +55,7 @@ bool IsModelTypeOfBigQuery(const std::string& type) {
 }
 
 const ModelKind& KindOf(const sql::ast::CreateModel& create, const sql::Environment& environment) {
-  if (create.connection) {
-    if (const ModelKind* remote = FindModelKind(kRemoteModel)) return *remote;
-    throw Unsupported("A remote model", create.connection->position);
-  }
+  if (create.connection) return *FindModelKind(kRemoteModel);
   const auto option = std::ranges::find_if(
       create.options, [](const auto& given) { return EqualsIgnoreCase(given.name.text, "model_type"); });
   if (option == create.options.end())
