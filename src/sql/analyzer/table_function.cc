@@ -92,8 +92,7 @@ NamedRows ResolveTableFunction(const ast::FromItem& item, const Output* piped, c
     throw QueryError("The first argument of " + name + " must be MODEL and the name of a model",
                      item.position);
   if (name.starts_with("ML.") || name.starts_with("AI.") || name == "EXTERNAL_OBJECT_TRANSFORM") {
-    // Refuses: `EXTERNAL_OBJECT_TRANSFORM`, and the table functions `ML.*` and `AI.*` that take no model,
-    // such as `AI.SEARCH`
+    // Refuses: `EXTERNAL_OBJECT_TRANSFORM`, and the table functions `ML.*` and `AI.*` that take no model
     throw Unsupported("The table function " + name, item.position);
   }
   if (name == "APPENDS" || name == "CHANGES") return ResolveChanges(item, name, piped != nullptr, scope);
