@@ -1,5 +1,7 @@
 #include "sql/lowering/site.h"
 
+#include <fmt/format.h>
+
 #include "base/limits.h"
 #include "sql/lowering/lowering.h"
 
@@ -48,18 +50,23 @@ ColumnId Site::NewColumn() const {
   return static_cast<ColumnId>(draft.columns.size() - 1);
 }
 
-Error TooComplex() {
+Error TooComplex(size_t limit, std::string_view of_what) {
   return {Reason::kResourcesExceeded,
-          "Resources exceeded during query execution: Not enough resources for query planning - too many "
-          "subqueries or query is too complex."};
+          fmt::format(
+              "Resources exceeded during query execution: Not enough resources for query planning - too many "
+              "subqueries or query is too complex. It has more than {} {}.",
+              limit, of_what)};
 }
 
 void CheckSqlSize(const std::string& sql) {
-  if (sql.size() > limits::kExpandedSqlBytes) throw TooComplex();
+  if (sql.size() > limits::kExpandedSqlBytes)
+    throw TooComplex(limits::kExpandedSqlBytes, "bytes when it is written out");
 }
 
 void CountStep(Draft& draft, size_t columns) {
-  if (++draft.steps > kPlannedSteps || (draft.step_columns += columns) > kPlannedColumns) throw TooComplex();
+  if (++draft.steps > kPlannedSteps) throw TooComplex(kPlannedSteps, "steps");
+  draft.step_columns += columns;
+  if (draft.step_columns > kPlannedColumns) throw TooComplex(kPlannedColumns, "columns in all its steps");
 }
 
 }  // namespace nq::sql::lowering

@@ -145,7 +145,7 @@ void AddWindow(const Site& at, Block& block, const Relation& relation) {
     for (const tree::Aggregate& call : calls) {
       Window window = MakeWindow(at, call, ranked[results.size()]);
       sorts.emplace(window.partition, window.order);
-      if (sorts.size() > kWindowSorts) throw TooComplex();
+      if (sorts.size() > kWindowSorts) throw TooComplex(kWindowSorts, "different windows in one SELECT");
       window.precompute = precompute;
       results.push_back(LowerAggregateCall(at, call, std::move(window)));
     }
