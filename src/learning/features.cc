@@ -28,7 +28,11 @@ std::string_view CategoryAt(const VectorReader& texts, size_t row) {
 }
 
 void AppendNumbers(Column& column, const VectorReader& source, size_t first, size_t count, double missing) {
+  // Growing in long strides saves copying, and memory that is only reserved costs nothing.
+  constexpr size_t kGrowth = 8;
   const size_t start = column.numbers.size();
+  if (start + count > column.numbers.capacity())
+    column.numbers.reserve(std::max(start + count, start * kGrowth));
   const auto* numbers = static_cast<const double*>(source.data()) + first;
   column.numbers.insert(column.numbers.end(), numbers, numbers + count);
   for (size_t i = 0; i < count && source.may_have_nulls(); ++i) {

@@ -17,8 +17,9 @@ namespace nq::learning {
 namespace {
 
 uint64_t Mix(uint64_t hash, uint64_t value) {
-  hash = (hash ^ value) * 0x9E3779B97F4A7C15;
-  return hash ^ (hash >> 29);
+  // Folding the whole product lets the high bits of a value, such as its sign, reach every bit.
+  const auto product = static_cast<unsigned __int128>(hash ^ value ^ 0x2D358DCCAA6C78A5) * 0x9E3779B97F4A7C15;
+  return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
 }
 
 // Numbers the categories in the order of `less`, whatever the order in which they came.
@@ -45,27 +46,36 @@ void SortCategories(Feature& feature, Column& column,
   }
 }
 
-void AddToHashes(const Feature& feature, const Column& column,
-                 std::vector<std::pair<uint64_t, uint32_t>>& hashes) {
-  const size_t width = feature.width();
-  for (auto& [hash, row] : hashes) {
-    const size_t first = feature.is_dense() ? row * width : column.starts[row];
-    const size_t end = feature.is_dense() ? first + width : column.starts[row + 1];
-    for (size_t i = first; i < end; ++i) {
-      if (!column.ids.empty()) hash = Mix(hash, column.ids[i] + 1);
-      if (!column.numbers.empty()) hash = Mix(hash, std::bit_cast<uint64_t>(column.numbers[i]));
+void AddToHashes(const Feature& feature, const Column& column, std::span<uint64_t> hashes) {
+  const size_t width = feature.is_dense() ? feature.width() : 0;
+  for (size_t i = 0; i < width; ++i) {
+    for (size_t row = 0; row < hashes.size(); ++row)
+      hashes[row] = Mix(hashes[row], std::bit_cast<uint64_t>(column.numbers[(row * width) + i]));
+  }
+  for (size_t row = 0; row < hashes.size() && !feature.is_dense(); ++row) {
+    for (size_t i = column.starts[row]; i < column.starts[row + 1]; ++i) {
+      hashes[row] = Mix(hashes[row], column.ids[i] + 1);
+      if (!column.numbers.empty()) hashes[row] = Mix(hashes[row], std::bit_cast<uint64_t>(column.numbers[i]));
     }
-    hash = Mix(hash, 1);
+    hashes[row] = Mix(hashes[row], 0);
   }
 }
 
-struct Moments {
-  double mean = 0;
-  double deviation = 0;  // of a sample
-  double least = INFINITY;
-  double greatest = -INFINITY;
-  size_t count = 0;
-};
+// The rows, ascending by hash. Hashes are spread evenly, so their first bits deal them into small buckets.
+std::vector<uint32_t> OrderByHash(const std::vector<uint64_t>& hashes) {
+  const int shift = 64 - std::max(static_cast<int>(std::bit_width(hashes.size())) - 2, 1);
+  std::vector<uint32_t> ends((size_t{1} << (64 - shift)) + 1);
+  for (const uint64_t hash : hashes) ++ends[(hash >> shift) + 1];
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  std::vector<uint32_t> order(hashes.size());
+  for (uint32_t row = 0; row < hashes.size(); ++row) order[ends[hashes[row] >> shift]++] = row;
+  uint32_t start = 0;
+  for (const uint32_t end : ends) {
+    std::ranges::sort(order.begin() + std::exchange(start, end), order.begin() + end, {},
+                      [&](uint32_t row) { return hashes[row]; });
+  }
+  return order;
+}
 
 // Of the finite numbers. The sums are of whole numbers, in units far below the precision of the greatest, so
 // they do not depend on the order of the rows.
@@ -115,7 +125,7 @@ void CheckFinite(const Feature& feature, const Column& column) {
     throw QueryError(fmt::format("The column '{}' cannot have NaN or infinite values.", feature.name));
 }
 
-void Settle(Feature& feature, Column& column, const Encoding& encoding) {
+void Settle(Feature& feature, Column& column, const Moments& moments, const Encoding& encoding) {
   CheckFinite(feature, column);
   if (feature.role == FeatureRole::kCategory && encoding.drops_commonest) {
     std::vector<size_t> counts(feature.width());
@@ -123,7 +133,6 @@ void Settle(Feature& feature, Column& column, const Encoding& encoding) {
     feature.dropped = std::ranges::max_element(counts) - counts.begin();
   }
   if (feature.role != FeatureRole::kNumber) return;
-  const Moments moments = MomentsOf(column.numbers);
   if (moments.count == 0) {
     throw QueryError(
         fmt::format("Failed to calculate mean since the entries in corresponding column '{}' are all NULLs.",
@@ -171,19 +180,19 @@ Sample::Sample(engine::BatchSource& source, std::vector<Feature> features, std::
   }
   if (rows == 0) throw QueryError("Input data doesn't contain any rows.");
   for (size_t i = 0; i < columns_.size(); ++i) SortCategories(features_[i], columns_[i], std::less());
+  for (size_t i = 0; i < feature_count_; ++i)
+    moments_.push_back(features_[i].role == FeatureRole::kNumber ? MomentsOf(columns_[i].numbers)
+                                                                 : Moments());
   Shuffle(rows);
 }
 
 void Sample::Shuffle(size_t rows) {
-  std::vector<std::pair<uint64_t, uint32_t>> hashes(rows);
-  for (uint32_t row = 0; row < rows; ++row) hashes[row].second = row;
+  std::vector<uint64_t> hashes(rows, 1);
   for (size_t i = 0; i < columns_.size(); ++i) {
     ThreadContext::CheckCancelled();
     AddToHashes(features_[i], columns_[i], hashes);
   }
-  std::ranges::sort(hashes, {}, &std::pair<uint64_t, uint32_t>::first);
-  order_.reserve(rows);
-  for (const auto& [hash, row] : hashes) order_.push_back(row);
+  order_ = OrderByHash(hashes);
   // Equal rows would otherwise stay together. std::shuffle differs between libraries.
   std::mt19937_64 chance(rows);
   for (size_t left = rows; left > 1; --left) std::swap(order_[left - 1], order_[chance() % left]);
@@ -198,7 +207,7 @@ Json Sample::Describe() const {
       row["dimension"] = feature.width();
     } else if (feature.role != FeatureRole::kNumber) {
       row["category_count"] = feature.width() - (feature.categories.Find(kNullCategory) ? 1 : 0);
-    } else if (const Moments moments = MomentsOf(columns_[i].numbers); moments.count != 0) {
+    } else if (const Moments& moments = moments_[i]; moments.count != 0) {
       row.update({{"min", moments.least},
                   {"max", moments.greatest},
                   {"mean", moments.mean},
@@ -255,7 +264,7 @@ size_t Sample::MoveHeldOutLast(const Split& split) {
 Examples Sample::Prepare(const Encoding& encoding, const Split& split, bool has_numeric_classes,
                          Fit& fit) && {
   const std::vector<double> labels = has_label_ ? Labels(has_numeric_classes, fit) : std::vector<double>();
-  for (size_t i = 0; i < feature_count_; ++i) Settle(features_[i], columns_[i], encoding);
+  for (size_t i = 0; i < feature_count_; ++i) Settle(features_[i], columns_[i], moments_[i], encoding);
   const size_t kept = MoveHeldOutLast(split);
   if (kept == 0) throw QueryError("The data split leaves no rows to train on.");
   features_.resize(feature_count_);

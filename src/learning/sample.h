@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -41,6 +42,14 @@ struct Examples {
   Blocks held_out;
 };
 
+struct Moments {
+  double mean = 0;
+  double deviation = 0;  // of a sample
+  double least = INFINITY;
+  double greatest = -INFINITY;
+  size_t count = 0;
+};
+
 // The rows of a training query, in memory. They are put in an order that looks random, and depends only on
 // their values, so that the same rows give the same model however they came.
 class Sample {
@@ -63,6 +72,7 @@ class Sample {
 
   std::vector<Feature> features_;  // with the label and the key
   std::vector<Column> columns_;
+  std::vector<Moments> moments_;  // of each feature that is a number
   size_t feature_count_;
   bool has_label_;
   std::vector<uint32_t> order_;

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "base/free_memory.h"
 #include "base/text.h"
 #include "base/thread_context.h"
 #include "model/sql_type.h"
@@ -125,6 +126,7 @@ class Trainer {
         rows_(std::move(rows)) {}
 
   void operator()(MlModel& model) {
+    const GivingBackMemory giving_back;
     const ThreadContext serving(std::make_shared<Context>(compiler_.operation().context()));
     const std::string start = Spell(WriteDatetime, NowMicros(), 'T') + 'Z';
     Json state = model.state.json();
