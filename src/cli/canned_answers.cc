@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 
@@ -104,8 +105,14 @@ class CannedAnswers final : public warehouse::AnswerSource {
     for (const auto& [pattern, answer] : patterns_) {
       if (RE2::PartialMatch(key, *pattern) && (!answer.status.empty() || fits(answer))) return answer;
     }
-    throw QueryError(fmt::format("{} finds no {} in {} for the prompt {}", question.function, wanted, path_,
-                                 Dump(fmt::format("{:.1000}", key))));
+    const bool has_entry = exact_.contains(key) || std::ranges::any_of(patterns_, [&](const auto& entry) {
+                             return RE2::PartialMatch(key, *entry.first);
+                           });
+    throw QueryError(fmt::format("{} finds no {} in {} for the prompt {}{}", question.function, wanted, path_,
+                                 Dump(fmt::format("{:.1000}", key)),
+                                 has_entry ? ". An entry has that prompt, but another form: write a boolean "
+                                             "as true or false, and put a STRING field in quotes"
+                                           : ""));
   }
 
   const std::string path_;

@@ -162,6 +162,13 @@ def test_logistic_probabilities_and_metrics(sql, points, label, options, weights
     assert (confusion.to_numpy() == metrics.confusion_matrix(truth, predicted)).all()
 
 
+def test_a_class_keeps_its_own_name_in_a_confusion_matrix(sql):
+    sql("""CREATE MODEL d.m OPTIONS (model_type = 'logistic_reg')
+           AS SELECT x, IF(x > 0, 1, -1) AS label FROM UNNEST([-9, -8, 7, 8, 9]) AS x""")
+    counts = sql("SELECT _1 AS ones FROM ML.CONFUSION_MATRIX(MODEL d.m) ORDER BY expected_label")
+    assert counts.ones.tolist() == [0, 3]
+
+
 def test_kmeans_from_the_same_start(sql, points):
     sql("""CREATE MODEL d.m OPTIONS (model_type = 'kmeans', num_clusters = 4, kmeans_init_method = 'custom',
              kmeans_init_col = 'first', early_stop = FALSE, max_iterations = 10)

@@ -93,7 +93,7 @@ class RemoteFunction {
     try {
       const Json body = ParseJson(reply.body);
       if (!body.contains("replies") || !body["replies"].is_array())
-        throw Invalid("It has no array named replies");
+        throw Invalid("It has no array named replies: " + reply.Excerpt());
       if (body["replies"].size() != calls.size())
         throw Invalid(fmt::format("It has {} replies for {} calls", body["replies"].size(), calls.size()));
       for (const Json& value : body["replies"]) results.push_back(sql::json::FromJson(value, result_));

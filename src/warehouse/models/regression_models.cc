@@ -126,12 +126,20 @@ std::optional<sql::ModelPlan> PlanLinear(Planner& planner) {
 sql::ModelPlan ConfusionMatrix(Planner& planner) {
   std::vector<StructField> columns = {{"expected_label", planner.columns().label->type}};
   std::set<std::string> taken = {columns[0].name};
-  for (std::string name : planner.TrainedFit().classes) {
-    std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
-    if (name.empty() || std::isdigit(static_cast<unsigned char>(name[0])) != 0) name.insert(0, "_");
-    while (!taken.insert(AsciiLower(name)).second) name += '_';
-    columns.push_back({name, TypeKind::kInt64});
+  const std::vector<std::string>& labels = planner.TrainedFit().classes;
+  columns.resize(1 + labels.size(), {"", TypeKind::kInt64});
+  // Those that lose no character choose first, so that _1 is never the class -1 beside the class 1.
+  for (const bool is_respelled : {false, true}) {
+    for (size_t i = 0; i < labels.size(); ++i) {
+      std::string name = labels[i];
+      std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+      if ((name != labels[i]) != is_respelled) continue;
+      if (name.empty() || std::isdigit(static_cast<unsigned char>(name[0])) != 0) name.insert(0, "_");
+      while (!taken.insert(AsciiLower(name)).second) name += '_';
+      columns[1 + i].name = name;
+    }
   }
+
   return planner.Summary(
       columns, Shape::kRowsWithWords,
       [threshold = Threshold(planner)](const Blocks& blocks, const Fit& fit, const Classes& classes) {
