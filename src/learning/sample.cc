@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/json_fields.h"
+#include "base/ordered_pipeline.h"
 #include "base/thread_context.h"
 #include "learning/limits.h"
 
@@ -110,7 +111,7 @@ Moments MomentsOf(const std::vector<double>& numbers) {
 
 // The lower of the middle values, among the first rows of the order if they are many.
 double MedianOf(const std::vector<double>& numbers, const std::vector<uint32_t>& order) {
-  constexpr size_t kMostValues = 50'000;
+  constexpr size_t kMostValues = 20'000;
   std::vector<double> values;
   for (size_t i = 0; i < order.size() && values.size() < kMostValues; ++i) {
     if (std::isfinite(numbers[order[i]])) values.push_back(numbers[order[i]]);
@@ -180,10 +181,13 @@ Sample::Sample(engine::BatchSource& source, std::vector<Feature> features, std::
   }
   if (rows == 0) throw QueryError("Input data doesn't contain any rows.");
   for (size_t i = 0; i < columns_.size(); ++i) SortCategories(features_[i], columns_[i], std::less());
+  OrderedPipeline<Moments> measuring;
   for (size_t i = 0; i < feature_count_; ++i)
-    moments_.push_back(features_[i].role == FeatureRole::kNumber ? MomentsOf(columns_[i].numbers)
-                                                                 : Moments());
+    measuring.Push([this, i] {
+      return features_[i].role == FeatureRole::kNumber ? MomentsOf(columns_[i].numbers) : Moments();
+    });
   Shuffle(rows);
+  while (!measuring.empty()) moments_.push_back(measuring.Pop());
 }
 
 void Sample::Shuffle(size_t rows) {
