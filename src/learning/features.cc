@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "base/error.h"
-#include "base/ordered_pipeline.h"
+#include "base/thread_context.h"
 #include "learning/limits.h"
 
 namespace nq::learning {
@@ -189,14 +189,10 @@ Blocks Encode(const std::vector<Feature>& features, std::span<const Column> colu
     blocks.push_back({.dense = {rows, numbers}, .starts = std::vector<size_t>(rows + 1)});
     EncodeCategories(features, columns, offsets, order.subspan(first, rows), blocks.back());
   }
-  OrderedPipeline<void> encoding;
   for (size_t i = 0; i < features.size(); ++i) {
-    if (!features[i].is_dense()) continue;
-    const auto encode = [&, i] { EncodeNumbers(features[i], columns[i], offsets[i], order, blocks); };
-    // One block is a batch of a query, which has the cores already.
-    blocks.size() > 1 ? encoding.Push(encode) : encode();
+    ThreadContext::CheckCancelled();
+    if (features[i].is_dense()) EncodeNumbers(features[i], columns[i], offsets[i], order, blocks);
   }
-  while (!encoding.empty()) encoding.Pop();
   return blocks;
 }
 

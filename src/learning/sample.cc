@@ -154,6 +154,19 @@ bool IsLessAsNumber(const std::string& a, const std::string& b) {
   return std::pair(number(a), a) < std::pair(number(b), b);
 }
 
+Blocks EncodeOnAllCores(const std::vector<Feature>& features, const std::vector<Column>& columns,
+                        std::span<const uint32_t> order) {
+  constexpr size_t kPartRows = size_t{1} << 18;  // fixed, so that the cores have no say in the sums
+  OrderedPipeline<Blocks> parts;
+  for (size_t first = 0; first < order.size(); first += kPartRows)
+    parts.Push([&, first] {
+      return Encode(features, columns, order.subspan(first, std::min(kPartRows, order.size() - first)));
+    });
+  Blocks blocks;
+  while (!parts.empty()) std::ranges::move(parts.Pop(), std::back_inserter(blocks));
+  return blocks;
+}
+
 void Label(Blocks& blocks, const std::vector<double>& labels, std::span<const uint32_t> order) {
   for (Block& block : blocks) {
     for (const uint32_t row : order.first(block.rows())) block.labels.push_back(labels[row]);
@@ -276,7 +289,8 @@ Examples Sample::Prepare(const Encoding& encoding, const Split& split, bool has_
   const std::vector<Column> columns = std::move(columns_);
   const std::span<const uint32_t> training = std::span(order_).first(kept);
   const std::span<const uint32_t> held_out = std::span(order_).subspan(kept);
-  Examples examples{Encode(fit.features, columns, training), Encode(fit.features, columns, held_out)};
+  Examples examples{EncodeOnAllCores(fit.features, columns, training),
+                    EncodeOnAllCores(fit.features, columns, held_out)};
   if (has_label_) {
     Label(examples.training, labels, training);
     Label(examples.held_out, labels, held_out);
