@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/json_fields.h"
+#include "base/ordered_pipeline.h"
 #include "base/thread_context.h"
 #include "learning/limits.h"
 
@@ -110,7 +111,7 @@ Moments MomentsOf(const std::vector<double>& numbers) {
 
 // The lower of the middle values, among the first rows of the order if they are many.
 double MedianOf(const std::vector<double>& numbers, const std::vector<uint32_t>& order) {
-  constexpr size_t kMostValues = 50'000;
+  constexpr size_t kMostValues = 20'000;
   std::vector<double> values;
   for (size_t i = 0; i < order.size() && values.size() < kMostValues; ++i) {
     if (std::isfinite(numbers[order[i]])) values.push_back(numbers[order[i]]);
@@ -153,6 +154,19 @@ bool IsLessAsNumber(const std::string& a, const std::string& b) {
   return std::pair(number(a), a) < std::pair(number(b), b);
 }
 
+Blocks EncodeOnAllCores(const std::vector<Feature>& features, const std::vector<Column>& columns,
+                        std::span<const uint32_t> order) {
+  constexpr size_t kPartRows = size_t{1} << 18;  // fixed, so that the cores have no say in the sums
+  OrderedPipeline<Blocks> parts;
+  for (size_t first = 0; first < order.size(); first += kPartRows)
+    parts.Push([&, first] {
+      return Encode(features, columns, order.subspan(first, std::min(kPartRows, order.size() - first)));
+    });
+  Blocks blocks;
+  while (!parts.empty()) std::ranges::move(parts.Pop(), std::back_inserter(blocks));
+  return blocks;
+}
+
 void Label(Blocks& blocks, const std::vector<double>& labels, std::span<const uint32_t> order) {
   for (Block& block : blocks) {
     for (const uint32_t row : order.first(block.rows())) block.labels.push_back(labels[row]);
@@ -180,10 +194,13 @@ Sample::Sample(engine::BatchSource& source, std::vector<Feature> features, std::
   }
   if (rows == 0) throw QueryError("Input data doesn't contain any rows.");
   for (size_t i = 0; i < columns_.size(); ++i) SortCategories(features_[i], columns_[i], std::less());
+  OrderedPipeline<Moments> measuring;
   for (size_t i = 0; i < feature_count_; ++i)
-    moments_.push_back(features_[i].role == FeatureRole::kNumber ? MomentsOf(columns_[i].numbers)
-                                                                 : Moments());
+    measuring.Push([this, i] {
+      return features_[i].role == FeatureRole::kNumber ? MomentsOf(columns_[i].numbers) : Moments();
+    });
   Shuffle(rows);
+  while (!measuring.empty()) moments_.push_back(measuring.Pop());
 }
 
 void Sample::Shuffle(size_t rows) {
@@ -272,7 +289,8 @@ Examples Sample::Prepare(const Encoding& encoding, const Split& split, bool has_
   const std::vector<Column> columns = std::move(columns_);
   const std::span<const uint32_t> training = std::span(order_).first(kept);
   const std::span<const uint32_t> held_out = std::span(order_).subspan(kept);
-  Examples examples{Encode(fit.features, columns, training), Encode(fit.features, columns, held_out)};
+  Examples examples{EncodeOnAllCores(fit.features, columns, training),
+                    EncodeOnAllCores(fit.features, columns, held_out)};
   if (has_label_) {
     Label(examples.training, labels, training);
     Label(examples.held_out, labels, held_out);
