@@ -39,6 +39,9 @@ class PhysicalTable {
   mutable SharedState caches_;
 };
 
+// False only if the engine's SQL surely names none.
+inline bool MayReadPhysicalTable(const std::string& sql) { return sql.find("d.t") != std::string::npos; }
+
 // Makes the physical tables of one database, and drops those that nobody holds. Thread-safe.
 class PhysicalTables {
  public:

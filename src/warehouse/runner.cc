@@ -10,6 +10,7 @@
 #include "engine/database.h"
 #include "engine/scan.h"
 #include "engine/stored_rows.h"
+#include "storage/physical_table.h"
 #include "types/schema.h"
 #include "types/type.h"
 #include "types/value.h"
@@ -19,8 +20,8 @@ namespace {
 
 // The engine plans by the least and greatest values that a table has at the time, and drops the tests that
 // those prove. Outside a transaction, it would then run that plan on rows committed in the meantime.
-engine::Connection& InTransaction(engine::Connection& connection) {
-  connection.Execute("BEGIN");
+engine::Connection& InTransaction(engine::Connection& connection, const std::string& sql) {
+  if (storage::MayReadPhysicalTable(sql)) connection.Execute("BEGIN");
   return connection;
 }
 
@@ -29,8 +30,8 @@ class OwnConnectionSource final : public engine::BatchSource {
   OwnConnectionSource(engine::Database& database, const Context& context, const std::string& sql,
                       Schema schema, bool in_order)
       : connection_(database, context),
-        rows_(in_order ? InTransaction(connection_).Stream(sql, std::move(schema))
-                       : InTransaction(connection_).StreamInAnyOrder(sql, std::move(schema))) {}
+        rows_(in_order ? InTransaction(connection_, sql).Stream(sql, std::move(schema))
+                       : InTransaction(connection_, sql).StreamInAnyOrder(sql, std::move(schema))) {}
 
   const Schema& schema() const override { return rows_->schema(); }
   std::optional<engine::Batch> Next() override { return rows_->Next(); }
@@ -44,7 +45,7 @@ class OwnConnectionSource final : public engine::BatchSource {
 
 std::shared_ptr<const engine::StoredRows> Runner::Store(const std::string& sql, Schema schema) {
   engine::Connection connection(database_, context_);
-  return InTransaction(connection).Store(sql, std::move(schema));
+  return InTransaction(connection, sql).Store(sql, std::move(schema));
 }
 
 std::unique_ptr<engine::BatchSource> Runner::Stream(const std::string& sql, Schema schema) {
