@@ -88,6 +88,16 @@ def test_an_outer_join_without_a_plain_key(server, dataset, condition, holds):
     assert Counter(cell and int(cell) for [cell] in server.rows("FROM l", dataset)) == Counter(merged)
 
 
+def test_the_fields_of_any_wide_row_come_from_one_row(server):
+    fields = ", ".join(f"IF(MOD(n + {i}, 2) = 0, NULL, n) AS f{i}" for i in range(120))
+    rows = f"(SELECT n, {fields} FROM UNNEST(GENERATE_ARRAY(1, 50)) AS n) AS t"
+    picked = server.rows(f"SELECT ANY_VALUE(t).* FROM {rows} GROUP BY MOD(t.n, 5)")
+    assert len(picked) == 5
+    for n, *others in picked:
+        assert others == [n if (int(n) + i) % 2 else None for i in range(120)]
+    assert server.rows(f"SELECT ANY_VALUE(t).* FROM {rows} WHERE n < 0") == [[None] * 121]
+
+
 def chained_tables(count):
     steps = "".join(f", t{i} AS (SELECT x + 1 AS x FROM t{i - 1})" for i in range(1, count + 1))
     return f"WITH t0 AS (SELECT 0 AS x){steps} SELECT x FROM t{count}"

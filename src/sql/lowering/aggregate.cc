@@ -11,6 +11,7 @@
 #include "sql/functions/probing.h"
 #include "sql/lowering/correlation.h"
 #include "sql/lowering/steps.h"
+#include "sql/rewrite/predicates.h"
 #include "sql/rewrite/risk.h"
 #include "sql/tree/fingerprint.h"
 
@@ -60,6 +61,24 @@ tree::Aggregate WithoutFilter(tree::Aggregate aggregate) {
   changed->args[0] = chosen;
   aggregate.call = changed;
   return aggregate;
+}
+
+// The engine takes time for each field of a STRUCT that grows with the number of its fields. So ANY_VALUE of
+// a wide row also picks each field by itself, and the engine drops whichever is not used.
+std::vector<tree::Computed> WideRowFields(const Site& at, Block& block, const Relation& relation) {
+  constexpr size_t kManyFields = 100;
+  std::vector<tree::Computed> fields;
+  Materialized done;
+  for (const tree::Aggregate& aggregate : relation.aggregates) {
+    const Expr& call = *aggregate.call;
+    if (!at.IsLive(aggregate.column) || !IsCallOf(call, "ANY_VALUE") || aggregate.filter ||
+        call.is_volatile || call.args[0]->kind != Expr::kStruct || call.args[0]->args.size() < kManyFields)
+      continue;
+    std::vector<ColumnId>& picked = at.draft.picked_fields[aggregate.column] = {};
+    for (const ExprPtr& field : call.args[0]->args)
+      fields.push_back({picked.emplace_back(at.NewColumn()), Materialize(at, block, field, done)});
+  }
+  return fields;
 }
 
 // In a correlated subquery, the engine loses the one group that an aggregation makes of no rows.
@@ -150,6 +169,8 @@ void AddAggregate(const Site& at, Block& block, const Relation& relation) {
       Add(at, block, key.grouped = at.NewColumn(), std::move(sql));
   }
   std::vector<tree::Aggregate> calls = MaterializeCalls(at, block, relation);
+  const std::vector<tree::Computed> fields =
+      needs_phantom ? std::vector<tree::Computed>() : WideRowFields(at, block, relation);
   const std::optional<ColumnId> real =
       needs_phantom ? std::optional(AddPhantomRow(at, block, calls)) : std::nullopt;
   Reopen(at, block);
@@ -185,6 +206,9 @@ void AddAggregate(const Site& at, Block& block, const Relation& relation) {
         call.call->kind == Expr::kGrouping ? "GROUPING(" + list({call.call->index}) + ')'
                                            : LowerAggregateCall(at, call, std::nullopt));
   }
+  // Each takes the first row that comes, as ANY_VALUE does of rows, which are never NULL.
+  for (const auto& [column, field] : fields)
+    Add(at, block, column, Call{at.context()}.Pick("first", Lower(at, *field)));
   if (position) {
     Add(at, block, at.NewColumn(), "min(" + at.sql(position->column) + ')');
     block.order = {{tree::Reference(block.columns.back(), TypeKind::kInt64)}};

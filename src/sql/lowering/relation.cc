@@ -105,6 +105,15 @@ size_t WeightOf(const Site& at, const Expr& expr, bool inherited) {
   return weight;
 }
 
+std::optional<ColumnId> PickedField(const Site& at, const Expr& expr,
+                                    const std::unordered_set<ColumnId>& present) {
+  if (expr.kind != Expr::kField || expr.args[0]->kind != Expr::kColumn) return std::nullopt;
+  const auto fields = at.draft.picked_fields.find(expr.args[0]->column);
+  if (fields == at.draft.picked_fields.end() || !present.contains(fields->second[expr.index]))
+    return std::nullopt;
+  return fields->second[expr.index];
+}
+
 // The engine moves a filter down by writing each column's expression in its place. That doubles with every
 // step that names the column twice, so it is stopped where the filter would grow too heavy.
 void AddComputed(const Site& at, Block& block, const Relation& relation) {
@@ -115,9 +124,11 @@ void AddComputed(const Site& at, Block& block, const Relation& relation) {
   Reopen(at, block);
   bool is_heavy = false;
   const Imports imports(at, block, exprs);
+  const std::unordered_set<ColumnId> present(block.columns.begin(), block.columns.end());
   for (const tree::Computed& computed : relation.computed) {
     if (!at.IsLive(computed.column)) continue;
-    Add(at, block, computed.column, Lower(at, *computed.expr).sql);
+    const std::optional<ColumnId> picked = PickedField(at, *computed.expr, present);
+    Add(at, block, computed.column, picked ? at.sql(*picked) : Lower(at, *computed.expr).sql);
     if (IsFallible(at, *computed.expr)) at.draft.fallible.insert(computed.column);
     if (at.level > 0) continue;
     at.draft.weights[computed.column] = WeightOf(at, *computed.expr, /*inherited=*/false);

@@ -60,6 +60,7 @@ struct Draft {
   std::unordered_map<const Relation*, std::vector<ExprPtr>>
       tests_above;  // of an inner join, by the joins and the filter over it
   std::unordered_map<int, WithTable> ctes;
+  std::unordered_map<ColumnId, std::vector<ColumnId>> picked_fields;  // of an aggregate, as columns beside it
   std::unordered_set<const Expr*>
       folded_keys;  // equalities that a spatial join has used, and must not become a hash join
   int stack = 0;    // the most aggregations on top of each other in what has been written
