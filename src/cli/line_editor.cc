@@ -26,6 +26,12 @@ std::string HistoryFile() {
   return folder + "/history";
 }
 
+LineEditor& OwnerOf(editline* editor) {
+  LineEditor* owner = nullptr;
+  el_get(editor, EL_CLIENTDATA, &owner);
+  return *owner;
+}
+
 }  // namespace
 
 LineEditor::LineEditor() : history_file_(HistoryFile()), history_(history_init()) {
@@ -48,6 +54,11 @@ LineEditor::LineEditor() : history_file_(HistoryFile()), history_(history_init()
   el_set(editor_, EL_BIND, "^I", "ed-insert", nullptr);
   el_set(editor_, EL_BIND, "\\e[3~", "ed-delete-next-char", nullptr);
   el_source(editor_, nullptr);
+  // As a signal, Ctrl-C would be missed if it came between two reads of a key. So it is a key too.
+  el_set(editor_, EL_SETTY, "-d", "intr=", "-intr", nullptr);
+  el_wset(editor_, EL_ADDFN, L"interrupt", L"Drop what was typed", Interrupt);
+  el_set(editor_, EL_BIND, "^C", "interrupt", nullptr);
+  el_set(editor_, EL_BIND, "-a", "^C", "interrupt", nullptr);
 }
 
 LineEditor::~LineEditor() {
@@ -55,15 +66,19 @@ LineEditor::~LineEditor() {
   history_end(history_);
 }
 
-char* LineEditor::Prompt(editline* editor) {
-  LineEditor* self = nullptr;
-  el_get(editor, EL_CLIENTDATA, &self);
-  return self->prompt_.data();
+char* LineEditor::Prompt(editline* editor) { return OwnerOf(editor).prompt_.data(); }
+
+unsigned char LineEditor::Interrupt(editline* editor, wint_t /*key*/) {
+  OwnerOf(editor).interrupted_ = true;
+  return CC_EOF;
 }
 
 LineEditor::Event LineEditor::Read(std::string prompt, std::string& line) {
   prompt_ = std::move(prompt);
-  const InterruptWatch watch;
+  interrupted_ = false;
+  const InterruptWatch watch;  // for a terminal on which lines cannot be edited
+  // The library would show the prompt first, and the kernel would take the keys that are pressed at once.
+  el_set(editor_, EL_PREP_TERM, 1);
   int size = 0;
   const char* text = el_gets(editor_, &size);
   if (text != nullptr) {
@@ -71,7 +86,7 @@ LineEditor::Event LineEditor::Read(std::string prompt, std::string& line) {
     return Event::kLine;
   }
   std::fputs("\n", stderr);
-  return InterruptWatch::Take() ? Event::kInterrupt : Event::kEnd;
+  return InterruptWatch::Take() || interrupted_ ? Event::kInterrupt : Event::kEnd;
 }
 
 void LineEditor::Remember(const std::string& entry) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cwchar>
 #include <string>
 
 struct editline;
@@ -23,8 +24,10 @@ class LineEditor {
 
  private:
   static char* Prompt(editline* editor);
+  static unsigned char Interrupt(editline* editor, wint_t key);
 
   std::string prompt_;
+  bool interrupted_ = false;
   std::string history_file_;  // empty if there is no home
   struct history* history_;
   editline* editor_;

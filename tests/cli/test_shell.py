@@ -39,9 +39,6 @@ class Terminal:
         return before.decode().replace("\r", "")
 
     def press(self, keys):
-        # The prompt shows before the terminal is raw, and until then the kernel would take this key.
-        while keys == CTRL_D and termios.tcgetattr(self.keyboard)[3] & termios.ICANON:
-            assert self.process.poll() is None
         os.write(self.keyboard, keys.encode())
 
     def enter(self, line, prompt=PROMPT):
@@ -116,11 +113,19 @@ def test_ctrl_c_cancels_a_job_and_the_shell_goes_on(shell):
 
 def test_ctrl_c_drops_what_was_typed(shell):
     shell.enter("SELECT nope", "-> ")
-    shell.press("nor this")
+    # It comes while the editor is busy with the keys before it.
+    shell.press("nor this" * 20)
     shell.until("nor this")
     shell.press(CTRL_C)
     shell.until(PROMPT)
     assert "| 1 |" in shell.enter("SELECT 1 AS n;")
+
+
+def test_the_terminal_is_left_with_its_own_ctrl_c(shell):
+    shell.press(CTRL_D)
+    assert shell.process.wait(60) == 0
+    settings = termios.tcgetattr(shell.keyboard)
+    assert settings[3] & termios.ICANON and settings[6][termios.VINTR] == CTRL_C.encode()
 
 
 def test_ctrl_c_cancels_the_job_on_a_server(open_terminal, start_server):

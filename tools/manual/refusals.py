@@ -11,7 +11,7 @@ from manual.source import area_of, sources, table_by_area
 # They refuse what other files name.
 HELPERS = {"base/error.h", "base/error.cc", "base/json_fields.cc", "warehouse/options/option_schema.cc"}
 STRING = r'"((?:[^"\\]|\\.)*)"'
-COMMENT = r"// Refuses: (.+)\n"
+COMMENT = r"// Refuses: (.+\n(?: *// (?!Refuses:).+\n)*)"
 # A loop over names, of which each is refused in the same words.
 LOOP = r"for \([^:)]*(?:::)?\w* \w+ :\s*\{([^}]*)\}\) \{[^;]*$"
 
@@ -31,7 +31,7 @@ def words_of(argument: str) -> str:
 
 
 def refusals_in(text: str) -> Iterator[str]:
-    yield from re.findall(COMMENT, text)
+    yield from (re.sub(r"\n *// ", " ", comment).strip() for comment in re.findall(COMMENT, text))
     for call in re.finditer(r"\bUnsupported\(\s*([^;]*);", text):
         before = text[: call.start()]
         if not re.search(COMMENT + "[^;]*$", before):
