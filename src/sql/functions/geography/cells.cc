@@ -44,7 +44,7 @@ const Kernel kFirstShared("first_shared_cell", {Type::Array(kInt64), Type::Array
 }  // namespace
 
 std::string CellsWithin(const std::string& geography, const std::string& distance, bool may_fail) {
-  const std::string cells = kCells({geography, distance});
+  std::string cells = kCells({geography, distance});
   if (!may_fail) return cells;
   std::vector<int64_t> faces;
   for (uint64_t face = 0; face < 6; ++face) faces.push_back(static_cast<int64_t>((2 * face + 1) << 60));
