@@ -271,6 +271,23 @@ def test_a_delete_moves_the_time_of_its_partition_alone(server, dataset):
     assert times()[0] == first and times()[1] > second
 
 
+def test_the_time_of_a_partition_is_that_of_its_commit(server, dataset):
+    # The second table takes a while to write, which puts the commit well after the change to the first.
+    script = """
+        CREATE TABLE t (day DATE) PARTITION BY day;
+        CREATE TABLE u (n INT64);
+        BEGIN TRANSACTION;
+        INSERT t VALUES ('2024-01-01');
+        INSERT u SELECT * FROM UNNEST(GENERATE_ARRAY(1, 200000));
+        COMMIT"""
+    server.query(script, dataset)
+    partition = (
+        "SELECT UNIX_MILLIS(last_modified_time) FROM INFORMATION_SCHEMA.PARTITIONS WHERE table_name = 't'"
+    )
+    commit = "SELECT UNIX_MILLIS(_CHANGE_TIMESTAMP) FROM APPENDS(TABLE t)"
+    assert server.rows(partition, dataset) == server.rows(commit, dataset)
+
+
 @pytest.mark.parametrize(
     ("own", "parent", "column", "words"),
     [

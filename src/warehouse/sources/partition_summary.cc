@@ -21,9 +21,7 @@ std::vector<Partition> DescribePartitions(Operation& operation, const Table& tab
   const storage::Partitions by = storage::RequirePartitions(table);
   // A version that is older than the timeline is close to the system's time then.
   const auto millis = [&](int64_t mark) {
-    const int64_t micros =
-        table.timeline->TimeOf(storage::VersionOf(mark)).value_or(std::min(mark, table.since));
-    return std::min(micros / 1000, table.modified_ms);
+    return table.timeline->TimeOf(storage::VersionOf(mark)).value_or(std::min(mark, table.since)) / 1000;
   };
   std::vector<Partition> partitions;
   for (const auto& [number, partition] : PartitionsOf(operation, table))
