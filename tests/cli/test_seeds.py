@@ -133,6 +133,7 @@ def table(text):
         ("a.csv", "n\n1\n", "FOLDER/DATASET/a.csv"),
         ("a.yaml", "", "expected a mapping with `projects`"),
         ("a.yaml", "projects: [", "line 1"),
+        ("a.yaml", "{projects: [\n]},\n", "line 2: a comma or other mark is out of place"),
         ("a.yaml", "projects: [{id: p, jobs: []}]", "`jobs` is not supported"),
         ("a.yaml", "projects: [{datasets: []}]", "`id` is missing"),
         ("a.yaml", table("columns: [{name: n, type: WORD}]"), "WORD"),

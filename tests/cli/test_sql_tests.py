@@ -186,6 +186,7 @@ def test_a_malformed_file_is_refused_with_its_line(test, tmp_path):
         + "  expect: {rows: []}": "5: the file has two tests named a",
         head + "  description:\n  - &a0 x\n" + bomb: "5: a file can have at most 1000000 values",
         "": "1: expected a mapping with `unit_tests`",
+        ",": "1: a comma or other mark is out of place",
     }
     for number, text in enumerate(files):
         (tmp_path / f"{number:02}.yml").write_text(text)

@@ -1,10 +1,12 @@
 #include "cli/seeds/yaml_nodes.h"
 
 #include <fmt/format.h>
+#include <yaml-cpp/eventhandler.h>
 
 #include <algorithm>
 #include <optional>
 #include <set>
+#include <sstream>
 
 #include "base/json_fields.h"
 #include "base/limits.h"
@@ -15,6 +17,38 @@ namespace {
 
 constexpr const char* kHasLine = "line";
 
+// The library never gets past a comma outside a list or mapping: it makes empty documents there without end.
+class ProgressCheck : public YAML::EventHandler {
+ public:
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (std::exchange(last_start_, mark.pos) == mark.pos)
+      throw YAML::ParserException(mark, "a comma or other mark is out of place");
+  }
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark& /*mark*/, YAML::anchor_t /*anchor*/) override {}
+  void OnAlias(const YAML::Mark& /*mark*/, YAML::anchor_t /*anchor*/) override {}
+  void OnScalar(const YAML::Mark& /*mark*/, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
+                const std::string& /*value*/) override {}
+  void OnSequenceStart(const YAML::Mark& /*mark*/, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
+                       YAML::EmitterStyle::value /*style*/) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(const YAML::Mark& /*mark*/, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
+                  YAML::EmitterStyle::value /*style*/) override {}
+  void OnMapEnd() override {}
+
+ private:
+  int last_start_ = -1;
+};
+
+std::vector<YAML::Node> LoadAll(const std::string& text) {
+  std::istringstream stream(text);
+  YAML::Parser parser(stream);
+  ProgressCheck check;
+  while (parser.HandleNextDocument(check)) {
+  }
+  return YAML::LoadAll(text);
+}
+
 // The library lets the end of the file close a quote if a line break comes before it, and the rest of the
 // file is then one value.
 void CheckQuotesAreClosed(const std::string& text, const YAML::Node& last, int depth) {
@@ -24,7 +58,7 @@ void CheckQuotesAreClosed(const std::string& text, const YAML::Node& last, int d
     child.emplace(last.IsMap() ? entry.second : static_cast<const YAML::Node&>(entry));
   if (child) return CheckQuotesAreClosed(text, *child, depth + 1);
   try {
-    if (last.Tag() == "!") YAML::LoadAll(text.substr(0, text.find_last_not_of(" \t\r\n") + 1));
+    if (last.Tag() == "!") LoadAll(text.substr(0, text.find_last_not_of(" \t\r\n") + 1));
   } catch (const YAML::Exception&) {
     throw At(last, "a quote is not closed");
   }
@@ -116,7 +150,7 @@ Json Untyped(const YAML::Node& node, int depth) {
 
 std::vector<YAML::Node> Documents(const std::string& text) {
   try {
-    std::vector<YAML::Node> documents = YAML::LoadAll(text);
+    std::vector<YAML::Node> documents = LoadAll(text);
     // A last "---" starts no document.
     std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
     if (documents.empty()) documents.emplace_back();
