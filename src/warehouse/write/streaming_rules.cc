@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <deque>
+#include <list>
 #include <map>
 #include <mutex>
 
@@ -27,8 +27,9 @@ class StreamingBuffers {
  public:
   void Add(const Table& before, const Table& after) {
     const std::lock_guard lock(mutex_);
-    Expire();
-    std::deque<Run>& runs = runs_[{after.name, after.birth}];
+    if (runs_.size() > 2 * tables_after_sweep_) Sweep();
+    std::list<Run>& runs = runs_[{after.name, after.birth}];
+    Expire(runs);
     const int64_t now = NowMicros();
     if (runs.empty() || runs.back().last != before.version || now - runs.back().micros > kMicrosPerSecond)
       runs.push_back({.first = after.version, .micros = now});
@@ -43,22 +44,20 @@ class StreamingBuffers {
 
   std::optional<StreamingBuffer> Describe(const Table& table) {
     const std::lock_guard lock(mutex_);
-    Expire();
-    const auto found = runs_.find({table.name, table.birth});
-    if (found == runs_.end()) return std::nullopt;
-    StreamingBuffer buffer{.oldest_micros = found->second.front().micros};
-    for (const Run& run : found->second) buffer.rows += run.rows;
+    const std::list<Run>* runs = RunsOf(table);
+    if (runs == nullptr) return std::nullopt;
+    StreamingBuffer buffer{.oldest_micros = runs->front().micros};
+    for (const Run& run : *runs) buffer.rows += run.rows;
     return buffer;
   }
 
   // Engine SQL for whether a row is in the buffer; empty if none is.
   std::string ConditionOn(const Table& table) {
     const std::lock_guard lock(mutex_);
-    Expire();
-    const auto found = runs_.find({table.name, table.birth});
-    if (found == runs_.end()) return "";
+    const std::list<Run>* runs = RunsOf(table);
+    if (runs == nullptr) return "";
     std::vector<std::string> ranges;
-    for (const Run& run : found->second) ranges.push_back(fmt::format("({}, {})", run.first, run.last));
+    for (const Run& run : *runs) ranges.push_back(fmt::format("({}, {})", run.first, run.last));
     return fmt::format("EXISTS (FROM (VALUES {}) runs(low, high) WHERE born BETWEEN low AND high)",
                        Join(ranges, ", "));
   }
@@ -72,16 +71,29 @@ class StreamingBuffers {
     int64_t rows = 0;
   };
 
-  void Expire() {
+  static void Expire(std::list<Run>& runs) {
     const int64_t now = NowMicros();
-    for (auto& [table, runs] : runs_) {
-      while (!runs.empty() && std::abs(now - runs.front().micros) > kBufferedMicros) runs.pop_front();
-    }
+    while (!runs.empty() && std::abs(now - runs.front().micros) > kBufferedMicros) runs.pop_front();
+  }
+
+  // Null if it has none.
+  const std::list<Run>* RunsOf(const Table& table) {
+    const auto found = runs_.find({table.name, table.birth});
+    if (found == runs_.end()) return nullptr;
+    Expire(found->second);
+    return found->second.empty() ? nullptr : &found->second;
+  }
+
+  // This visits every table, so it is done only when their number has doubled.
+  void Sweep() {
+    for (auto& [table, runs] : runs_) Expire(runs);
     std::erase_if(runs_, [](const auto& entry) { return entry.second.empty(); });
+    tables_after_sweep_ = runs_.size();
   }
 
   std::mutex mutex_;
-  std::map<std::pair<TableName, int64_t>, std::deque<Run>> runs_;
+  std::map<std::pair<TableName, int64_t>, std::list<Run>> runs_;
+  size_t tables_after_sweep_ = 0;
 };
 
 bool IsWithin(int64_t day, int64_t days_before, int64_t days_after) {
