@@ -40,13 +40,12 @@ class ProgressCheck : public YAML::EventHandler {
   int last_start_ = -1;
 };
 
-std::vector<YAML::Node> LoadAll(const std::string& text) {
+void CheckSyntax(const std::string& text) {
   std::istringstream stream(text);
   YAML::Parser parser(stream);
   ProgressCheck check;
   while (parser.HandleNextDocument(check)) {
   }
-  return YAML::LoadAll(text);
 }
 
 // The library lets the end of the file close a quote if a line break comes before it, and the rest of the
@@ -58,7 +57,7 @@ void CheckQuotesAreClosed(const std::string& text, const YAML::Node& last, int d
     child.emplace(last.IsMap() ? entry.second : static_cast<const YAML::Node&>(entry));
   if (child) return CheckQuotesAreClosed(text, *child, depth + 1);
   try {
-    if (last.Tag() == "!") LoadAll(text.substr(0, text.find_last_not_of(" \t\r\n") + 1));
+    if (last.Tag() == "!") CheckSyntax(text.substr(0, text.find_last_not_of(" \t\r\n") + 1));
   } catch (const YAML::Exception&) {
     throw At(last, "a quote is not closed");
   }
@@ -150,7 +149,8 @@ Json Untyped(const YAML::Node& node, int depth) {
 
 std::vector<YAML::Node> Documents(const std::string& text) {
   try {
-    std::vector<YAML::Node> documents = LoadAll(text);
+    CheckSyntax(text);
+    std::vector<YAML::Node> documents = YAML::LoadAll(text);
     // A last "---" starts no document.
     std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
     if (documents.empty()) documents.emplace_back();
